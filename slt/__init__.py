@@ -1,0 +1,1 @@
+"""Translate speech recogniser output into readable text."""

@@ -1,0 +1,1 @@
+"""Records, text rules and plumbing that every other package shares."""

@@ -1,0 +1,56 @@
+"""Array forms that kernels share."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+
+class Ragged(NamedTuple):
+    """Rows of unequal length: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Array  # int64 [rows + 1]
+    values: Array
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[int]], dtype: DTypeLike = np.int32) -> "Ragged":
+        offsets = offsets_of(map(len, rows))
+        return cls(offsets, np.fromiter(chain.from_iterable(rows), dtype, offsets[-1]))
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def row(self, number: int) -> Array:
+        return self.values[self.offsets[number] : self.offsets[number + 1]]
+
+    def take(self, rows: Array) -> "Ragged":
+        """The given rows, in the given order."""
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        offsets = offsets_of(lengths)
+        positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return Ragged(offsets, self.values[positions])
+
+
+def offsets_of(lengths: Array | Iterable[int]) -> Array:
+    """The offsets of consecutive rows that have these lengths."""
+    counts = lengths if isinstance(lengths, np.ndarray) else np.fromiter(lengths, np.int64)
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def frozen(array: Array) -> Array:
+    """A plain read-only view, so that one compiled kernel serves built and mapped arrays alike."""
+    view = np.ascontiguousarray(array).view(np.ndarray)
+    view.flags.writeable = False
+    return view

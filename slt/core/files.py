@@ -1,0 +1,104 @@
+"""Reading users' text files, and writing files so that a failure leaves the old ones whole."""
+
+import os
+import sys
+import unicodedata
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO
+
+import platformdirs
+from xopen import xopen
+
+from slt.core.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+MAX_LINE_CHARACTERS = 64_000_000
+_BLOCK_CHARACTERS = 1 << 20
+
+
+def cache_folder() -> Path:
+    """Where compiled kernels and other things that can be made again are kept."""
+    return Path(os.environ.get("SLT_CACHE") or platformdirs.user_cache_dir("slt"))
+
+
+def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
+    """The text of a file, which may be compressed, or of standard input (`-`), in whole lines.
+
+    The text has composed accents, no byte-order mark and no carriage return before a line feed.
+    """
+    lines_read = 0
+    try:
+        with _open_text(path, encoding) as file:
+            while block := file.read(_BLOCK_CHARACTERS):
+                rest = file.readline(MAX_LINE_CHARACTERS)
+                if len(rest) == MAX_LINE_CHARACTERS:
+                    cause = f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+                    raise InputError(path, cause, lines_read + block.count("\n") + 1)
+                block += rest
+                if "\0" in block:
+                    cause = "this is binary data or UTF-16, not plain text; for UTF-16, "
+                    raise InputError(path, cause + "pass --encoding utf-16")
+                lines_read += block.count("\n")
+                # Joined files carry a byte-order mark at each seam, not just at the start.
+                block = block.replace("\ufeff", "").replace("\r\n", "\n")
+                yield unicodedata.normalize("NFC", block)
+    except UnicodeDecodeError as error:
+        cause = f"this is not {encoding} text (byte 0x{error.object[error.start]:02x}); "
+        raise InputError(path, cause + "save it as UTF-8, or name its --encoding") from None
+    except LookupError:
+        raise InputError(path, f"there is no text encoding named {encoding!r}") from None
+    except OSError as error:
+        raise InputError(path, error.strerror or f"it cannot be read: {error}") from None
+    except Exception as error:  # Each decompressor has an error class of its own.
+        raise InputError(path, f"it is damaged or cut short: {error}") from None
+
+
+def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of `read_blocks`, without their endings. Only a line feed ends a line."""
+    for block in read_blocks(path, encoding):
+        if block:
+            yield from block.removesuffix("\n").split("\n")
+
+
+def _open_text(path: FilePath, encoding: str) -> IO[str]:
+    source = sys.stdin.buffer if path == "-" else path
+    return TextIOWrapper(xopen(source, "rb", threads=0), encoding=encoding, newline="\n")
+
+
+def draft_beside(path: Path) -> Path:
+    """An unused hidden name in the folder of `path`, with the same ending."""
+    return path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name[-100:]}")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only if the block succeeds."""
+    draft = draft_beside(path)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_text(path: FilePath) -> Iterator[IO[str]]:
+    """Write UTF-8 to standard output (`-`), or to a file, compressed if its name says so."""
+    if path == "-":
+        yield sys.stdout
+    elif Path(path).exists() and not Path(path).is_file():  # a pipe or device cannot be replaced
+        with Path(path).open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+    else:
+        target = Path(path).resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            replacing(target) as draft,
+            xopen(draft, "wt", threads=0, encoding="utf-8", newline="\n") as file,
+        ):
+            yield file

@@ -1,0 +1,1 @@
+"""The one n-gram implementation: estimator, store and scoring kernel."""
