@@ -58,7 +58,7 @@ def bare(text: str) -> list[str]:
 
 def lower(word: str) -> str:
     """Lower case, in which the Turkish `İ` becomes a plain `i`, not one with a second dot."""
-    return word.replace("İ", "i").lower()
+    return unicodedata.normalize("NFC", word.replace("İ", "i").lower())
 
 
 def split_marks(word: str) -> tuple[str, str, str]:

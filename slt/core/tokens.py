@@ -14,6 +14,7 @@ _CLOSING = frozenset(",.;:!?…)]}”’،؛؟।॥，。、？！：；）」�
 _CLOSERS = {'"': '"', "'": "'", "«": "»", "»": "«", "‹": "›", "›": "‹", "“": "”", "‘": "’"}
 _CLOSERS |= {"„": '“”"', "‚": "‘’'"}
 _MARKS = _OPENING | _CLOSING | set(_CLOSERS)
+_LONGEST_QUOTATION = 100  # tokens; bounds the look ahead for a quotation mark's partner
 _MARK_RUN = re.compile(r"[.?!…]+|.")
 _WIDE_SPLIT = re.compile(f"([{_WIDE_MARKS}“”])")
 _WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -122,7 +123,10 @@ def _opens_quotation(tokens: list[str], position: int) -> bool:
     """A quotation may have begun in an earlier segment, so a mark that nothing follows closes."""
     if position + 1 == len(tokens) or tokens[position + 1] in _CLOSING:
         return position == 0
-    return tokens[position] != "'" or position == 0 or tokens[position - 1] not in _CLOSING
+    mark, before = tokens[position], tokens[position - 1] if position else ""
+    if mark == '"' and before in (".", "?", "!", "..."):
+        return tokens[position + 1 : position + _LONGEST_QUOTATION].count(mark) != 2
+    return mark != "'" or before not in _CLOSING
 
 
 _ENTITY = re.compile(r"& ?(amp|apos|quot|lt|gt|nbsp|#\d{2,5}|#x[\da-fA-F]{2,4}) ?;")
@@ -146,6 +150,11 @@ def mend_words(line: str, language: str) -> str:
     """
     if "&" in line:
         line = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), line)
+    return join_split_words(line, language)
+
+
+def join_split_words(line: str, language: str) -> str:
+    """The part of `mend_words` that leaves escapes such as `&amp;` as they are."""
     if "@" in line:
         line = _JOINER.sub(r"\1", line)
     if ("'" in line or "’" in line) and (pattern := _split_words(language)):
