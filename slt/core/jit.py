@@ -49,7 +49,17 @@ def inline(function: Function) -> Function:
 
 def _internal(function: Function, forceinline: bool) -> Any:
     wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(_nrt=False, forceinline=forceinline, **wrappers, **_OPTIONS)(function)
+    dispatcher = numba.njit(_nrt=False, forceinline=forceinline, **wrappers, **_OPTIONS)(function)
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: resolve(tuple(map(_widened, given)), named)
+    return dispatcher
+
+
+def _widened(argument: Any) -> Any:
+    """Numba would compile a function anew for each width of integer, and for each constant."""
+    plain = numba.types.unliteral(argument)
+    is_narrow = isinstance(plain, numba.types.Integer) and plain.bitwidth < 64
+    return numba.int64 if is_narrow else plain
 
 
 class _KernelCache(caching.NullCache):

@@ -1,0 +1,89 @@
+"""The contract between a translation engine and everything that uses one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from slt.core.arrays import Array, Ragged
+from slt.core.lattice import Lattice
+
+Weights = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """What every translation of one lattice must obey."""
+
+    translations: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """The only translation of an arc, by arc number. It may have no words."""
+    walls: Sequence[int] = ()
+    """Nodes, shared by all paths, across which phrases are not reordered."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """One translation of a lattice. Source positions count along `path`."""
+
+    words: Sequence[str]
+    path: Sequence[int]
+    """The arcs that were translated, in spoken order, less the empty ones."""
+    score: float
+    features: Mapping[str, float]
+    alignment: Sequence[Sequence[int]]
+    """Pairs of a source and a target position."""
+    phrases: Sequence[Sequence[int]]
+    """Source start and end, then target start and end, of each phrase in target order."""
+
+
+@dataclass(frozen=True)
+class KBestLists:
+    """The candidates of a batch of lattices, as columns, since tuning handles millions of them.
+
+    Lattice `i` has rows `offsets[i]` to `offsets[i + 1]`: at least one, best first, no two with the
+    same words. The columns are those of `Candidate`.
+    """
+
+    offsets: Array  # int64 [lattices + 1]
+    scores: Array  # float64 [candidates]
+    feature_names: Sequence[str]
+    features: Array  # float64 [candidates, features]
+    vocabulary: Sequence[str]
+    words: Ragged  # ids in `vocabulary`, which may differ from batch to batch
+    paths: Ragged
+    alignments: Ragged  # values [links, 2]
+    phrases: Ragged  # values [phrases, 4]
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def candidates(self, lattice: int) -> list[Candidate]:
+        return [self._candidate(row) for row in range(*self.offsets[lattice : lattice + 2])]
+
+    def _candidate(self, row: int) -> Candidate:
+        return Candidate(
+            words=list(map(self.vocabulary.__getitem__, self.words.row(row).tolist())),
+            path=self.paths.row(row).tolist(),
+            score=float(self.scores[row]),
+            features=dict(zip(self.feature_names, self.features[row].tolist(), strict=True)),
+            alignment=self.alignments.row(row).tolist(),
+            phrases=self.phrases.row(row).tolist(),
+        )
+
+
+class Engine(Protocol):
+    """Translates lattices whose words are already in its model's form."""
+
+    @property
+    def weights(self) -> Weights:
+        """A weight for each feature, in the order of `KBestLists.feature_names`."""
+
+    def with_weights(self, weights: Weights) -> "Engine":
+        """The same engine with these weights changed. It is cheap, and shares the model."""
+
+    def decode(
+        self,
+        lattices: Sequence[Lattice],
+        k: int = 1,
+        constraints: Sequence[Constraints] | None = None,
+    ) -> KBestLists:
+        """Up to `k` candidates for each lattice, whatever else is in the batch. Thread-safe."""

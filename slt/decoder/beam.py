@@ -1,0 +1,27 @@
+"""How widely the search looks."""
+
+from dataclasses import dataclass
+from math import log2
+
+DEFAULT_SIZE = 32
+
+
+@dataclass(frozen=True)
+class Beam:
+    """Margins are in units of the system's `weight_scale`, so they hold for any scale of weights."""
+
+    stack_size: int
+    margin: float
+    """How far below the best of its stack a hypothesis may be."""
+    slack: float
+    """How far below the threshold an estimate may be, and still be scored in full."""
+    edge_margin: float
+    """How far below the best edge an edge may be."""
+
+    @classmethod
+    def of_size(cls, size: int = DEFAULT_SIZE, k: int = 1) -> "Beam":
+        """The margins that pay best for a stack size, when `k` candidates are wanted."""
+        doublings = log2(size)
+        margin = 0.2 + 0.18 * doublings
+        slack = max(0.0, 0.08 * (doublings - 3.5))
+        return cls(size, margin, slack, margin + slack)

@@ -1,0 +1,31 @@
+"""What the source path scores: the recogniser's opinion of it, and its number of words."""
+
+from collections.abc import Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from slt.core.arrays import Array
+from slt.core.jit import inline
+from slt.core.lattice import ASR, Lattice
+
+SOURCE_WORDS = "source_words"
+NAMES = (ASR, SOURCE_WORDS)
+
+
+class ArcScores(NamedTuple):
+    values: Array  # float64 [arcs of the batch, NAMES]
+    column: int
+
+
+def arc_values(lattices: Sequence[Lattice], is_word: Array) -> Array:
+    """`ArcScores.values` for a batch."""
+    scores = (lattice.scores.get(ASR) or repeat(0.0, len(lattice.words)) for lattice in lattices)
+    return np.column_stack([np.fromiter(chain.from_iterable(scores), np.float64), is_word])
+
+
+@inline
+def add_values(feature: ArcScores, arc: int, values: Array) -> None:
+    for score in range(feature.values.shape[1]):
+        values[feature.column + score] += feature.values[arc, score]

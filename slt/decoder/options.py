@@ -1,0 +1,80 @@
+"""Translation options: weighted and sorted when their source phrase is first met, then kept."""
+
+from typing import Any
+
+import numpy as np
+
+from slt.core.intrinsics import mix
+from slt.core.jit import inline, subroutine
+from slt.core.sorting import sort_descending
+from slt.decoder.features import language_model, phrase, reordering
+from slt.decoder.inputs import Search
+from slt.decoder.records import FROM_TABLE, ORIENTATIONS
+from slt.decoder.workspace import ArenaFull, Workspace
+
+
+@inline
+def table_options(search: Search, space: Workspace, node: int) -> tuple[int, int]:
+    """The range of the options of a trie node."""
+    first_row, end_row = search.trie.rows[node], search.trie.rows[node + 1]
+    count = min(end_row - first_row, search.pruning.table_limit)
+    if count > 0 and space.options_of[node] == 0:
+        first = _add_options(search, space, FROM_TABLE, first_row, end_row)
+        space.options_of[node] = 1 + first
+    return space.options_of[node] - 1, space.options_of[node] - 1 + count
+
+
+@inline
+def own_options(search: Search, space: Workspace, number: int) -> tuple[int, int]:
+    """The range of the one option that is a translation of the batch's own."""
+    first = _add_options(search, space, search.own_kinds[number], number, number + 1)
+    return first, first + 1
+
+
+@inline
+def target_word(search: Search, option: Any, position: int) -> int:
+    targets = search.rows.targets if option["kind"] == FROM_TABLE else search.own_targets
+    return targets.values[option["first_word"] + position]
+
+
+@subroutine
+def _add_options(search: Search, space: Workspace, kind: Any, first_row: int, end_row: int) -> int:
+    n_rows = end_row - first_row
+    count = min(n_rows, search.pruning.table_limit)
+    first = space.state[0]["options"]
+    if first + count > len(space.options):
+        raise ArenaFull("options")
+    if n_rows > len(space.keys):
+        raise ArenaFull("keys")
+    space.state[0]["options"] += count
+
+    offsets = (search.rows.targets if kind == FROM_TABLE else search.own_targets).offsets
+    for row in range(first_row, end_row):
+        length = offsets[row + 1] - offsets[row]
+        estimate = phrase.weigh(search.phrase, kind, row, length)
+        for model in search.language_models:
+            estimate += language_model.estimate(model, kind, offsets[row], length)
+        space.keys[row - first_row], space.items[row - first_row] = estimate, row
+    sort_descending(space.keys, space.items, n_rows)
+
+    for rank in range(count - 1, -1, -1):
+        option, row = space.options[first + rank], space.items[rank]
+        option["kind"], option["row"], option["estimate"] = kind, row, space.keys[rank]
+        option["first_word"], option["length"] = offsets[row], offsets[row + 1] - offsets[row]
+        option["score"] = phrase.weigh(search.phrase, kind, row, option["length"])
+        reordering.weigh(search.reordering, option)
+        _summarise(option, space.options[first + min(rank + 1, count - 1)], rank == count - 1)
+    return first
+
+
+@inline
+def _summarise(option: Any, following: Any, is_last: bool) -> None:
+    """Fill in an option's `bound` and `signature`."""
+    best_forward, signature = option["forward"][0], np.uint64(0)
+    for lies in range(ORIENTATIONS):
+        best_forward = max(best_forward, option["forward"][lies])
+        signature = mix(signature, np.float32(option["forward"][lies]).view(np.uint32))
+    option["signature"] = signature >> np.uint64(32)
+    for lies in range(ORIENTATIONS):
+        bound = option["estimate"] + option["backward"][lies] + best_forward
+        option["bound"][lies] = bound if is_last else max(bound, following["bound"][lies])

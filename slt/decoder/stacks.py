@@ -1,0 +1,175 @@
+"""Filling and closing one stack: the hypotheses that cover the same depth of the lattice."""
+
+from typing import Any
+
+import numpy as np
+
+from slt.core.intrinsics import mix
+from slt.core.jit import inline
+from slt.core.sorting import keep_largest, sort_descending
+from slt.decoder.edges import add_edges, open_group
+from slt.decoder.features import language_model
+from slt.decoder.inputs import Search
+from slt.decoder.records import NONE, ORIENTATIONS
+from slt.decoder.workspace import EXPANSIONS_AT_ONCE, ArenaFull, Workspace, claim_slot
+
+
+@inline
+def fill_stack(search: Search, space: Workspace, number: int, is_last: bool) -> None:
+    """Expand the stack's edges, the best first, so that the rest meet a high threshold.
+
+    In the last stack all recombines into one hypothesis, the goal.
+    """
+    state, stack, pruning = space.state[0], space.stacks[number], search.pruning
+    state["stamp"] += 1
+    state["first_hypothesis"], state["expansions"], state["heap_size"] = state["hypotheses"], 0, 0
+    state["heap_limit"] = max(pruning.stack_size, 2 * pruning.k) if is_last else pruning.stack_size
+    if state["heap_limit"] > len(space.heap):
+        raise ArenaFull("heap")
+    state["threshold"], state["floor"] = -np.inf, stack["estimate"] - pruning.edge_beam
+
+    edge, following = stack["best_edge"], stack["edges"]
+    while edge != NONE:
+        if space.edges[edge]["estimate"] >= state["floor"]:
+            _expand_edge(search, space, edge, is_last)
+        if following == stack["best_edge"]:
+            following = space.edges[following]["sibling"]
+        edge = following
+        if edge != NONE:
+            following = space.edges[edge]["sibling"]
+    _score_expansions(search, space, is_last)
+
+
+@inline
+def _expand_edge(search: Search, space: Workspace, number: int, is_last: bool) -> None:
+    """Pick the pairs of a hypothesis and an option that may survive, before any costly feature."""
+    state, edge = space.state[0], space.edges[number]
+    span, lies, next_lies = space.spans[edge["span"]], edge["orientation"], edge["next_orientation"]
+    member = space.groups[edge["group"]]["first_member"]
+    while member != NONE:
+        hypothesis = space.hypotheses[member]
+        base = hypothesis["score"] + hypothesis["forward"][lies] + edge["score"] + edge["future"]
+        for index in range(span["first_option"], span["end_option"]):
+            option = space.options[index]
+            if base + option["bound"][lies] < state["floor"]:
+                break
+            expansion = space.expansions[state["expansions"]]
+            expansion["edge"], expansion["hypothesis"], expansion["option"] = number, member, index
+            estimate = option["estimate"] + option["backward"][lies] + option["forward"][next_lies]
+            state["expansions"] += base + estimate >= state["floor"]
+            if state["expansions"] == EXPANSIONS_AT_ONCE:
+                _score_expansions(search, space, is_last)
+        member = hypothesis["next_member"]
+
+
+@inline
+def _score_expansions(search: Search, space: Workspace, is_last: bool) -> None:
+    state, models = space.state[0], search.language_models
+    expansions = space.expansions[: state["expansions"]]
+    state["expansions"] = 0
+    if state["hypotheses"] + len(expansions) > len(space.hypotheses):
+        raise ArenaFull("hypotheses")
+    if state["transitions"] + len(expansions) > len(space.transitions):
+        raise ArenaFull("transitions")
+    if 2 * (state["hypotheses"] + len(expansions) - state["first_hypothesis"]) > len(space.slots):
+        raise ArenaFull("slots")
+
+    for expansion in expansions:
+        for index in range(len(models)):
+            context = space.lm_states[expansion["hypothesis"] * len(models) + index]
+            option = space.options[expansion["option"]]
+            language_model.prefetch_extend(models[index], context, option)
+    for expansion in expansions:
+        _score_expansion(search, space, expansion, is_last)
+
+
+@inline
+def _score_expansion(search: Search, space: Workspace, expansion: Any, is_last: bool) -> None:
+    state, models = space.state[0], search.language_models
+    edge, option = space.edges[expansion["edge"]], space.options[expansion["option"]]
+    previous, lies = space.hypotheses[expansion["hypothesis"]], edge["orientation"]
+    score = previous["score"] + previous["forward"][lies] + edge["score"]
+    score += option["backward"][lies] + option["score"]
+
+    fresh, key = state["hypotheses"], mix(edge["key"], option["signature"])
+    for index in range(len(models)):
+        context = space.lm_states[expansion["hypothesis"] * len(models) + index]
+        log_prob, context = language_model.extend(models[index], context, option)
+        if is_last:
+            log_prob += language_model.finish(models[index], context)
+        score += models[index].weight * log_prob
+        space.lm_states[fresh * len(models) + index] = context
+        key = mix(key, context)
+
+    future = 0.0 if is_last else edge["future"] + option["forward"][edge["next_orientation"]]
+    if score + future < state["threshold"]:
+        return
+    number = claim_slot(space.slots, np.uint64(0) if is_last else key, state["stamp"], fresh)
+    hypothesis = space.hypotheses[number]
+    if number == fresh:
+        state["hypotheses"] += 1
+        hypothesis["score"], hypothesis["future"] = score, future
+        hypothesis["edge"], hypothesis["transitions"] = expansion["edge"], NONE
+        for forward in range(ORIENTATIONS):
+            hypothesis["forward"][forward] = option["forward"][forward]
+    hypothesis["score"] = max(hypothesis["score"], score)
+
+    transition = space.transitions[state["transitions"]]
+    transition["score"], transition["previous"] = score, expansion["hypothesis"]
+    transition["option"], transition["span"] = expansion["option"], edge["span"]
+    transition["sibling"], transition["used"] = hypothesis["transitions"], NONE
+    hypothesis["transitions"] = state["transitions"]
+    state["transitions"] += 1
+    _raise_threshold(search, space, score + future, number == fresh or is_last)
+
+
+@inline
+def _raise_threshold(search: Search, space: Workspace, priority: float, counts: bool) -> None:
+    state = space.state[0]
+    threshold = max(state["threshold"], priority - search.pruning.beam)
+    if counts:
+        limit = state["heap_limit"]
+        state["heap_size"] = keep_largest(space.heap, state["heap_size"], limit, priority)
+        if state["heap_size"] == limit:
+            threshold = max(threshold, space.heap[0])
+    state["threshold"] = threshold
+    state["floor"] = max(state["floor"], threshold - search.pruning.slack)
+
+
+@inline
+def close_stack(search: Search, space: Workspace, stack: int) -> None:
+    """Keep the best hypotheses, put them in groups, and queue the groups' edges."""
+    state, count = space.state[0], 0
+    if state["hypotheses"] - state["first_hypothesis"] > len(space.keys):
+        raise ArenaFull("keys")
+    for number in range(state["first_hypothesis"], state["hypotheses"]):
+        hypothesis = space.hypotheses[number]
+        space.keys[count], space.items[count] = hypothesis["score"] + hypothesis["future"], number
+        count += space.keys[count] >= state["threshold"]
+    sort_descending(space.keys, space.items, count)
+
+    first_group = state["groups"]
+    state["stamp"] += 1
+    for number in space.items[: min(count, search.pruning.stack_size)]:
+        edge = space.edges[space.hypotheses[number]["edge"]]
+        group = claim_slot(space.slots, edge["key"], state["stamp"], state["groups"])
+        if group == state["groups"]:
+            open_group(search, space, edge, stack)
+        join_group(space, space.groups[group], number)
+    best = -np.inf
+    for group in range(first_group, state["groups"]):
+        best = add_edges(search, space, group, best)
+
+
+@inline
+def join_group(space: Workspace, group: Any, number: int) -> None:
+    hypothesis = space.hypotheses[number]
+    hypothesis["next_member"] = hypothesis["first_derivation"] = NONE
+    if group["first_member"] == NONE:
+        group["first_member"] = number
+    else:
+        space.hypotheses[group["last_member"]]["next_member"] = number
+    group["last_member"] = number
+    for lies in range(ORIENTATIONS):
+        score = hypothesis["score"] + hypothesis["forward"][lies]
+        group["best"][lies] = max(group["best"][lies], score)

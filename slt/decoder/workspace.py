@@ -1,0 +1,133 @@
+"""The memory of one search thread. Kernels cannot allocate: they ask for a larger arena instead."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slt.core.arrays import Array
+from slt.core.intrinsics import home_slot
+from slt.core.jit import inline
+from slt.decoder import records
+
+EXPANSIONS_AT_ONCE = 16
+"""Expansions wait in a buffer, so that their language model entries load side by side."""
+
+
+class ArenaFull(Exception):
+    """Raised by a kernel with the name of a `Workspace` field. Grow that and call again."""
+
+
+class Workspace(NamedTuple):
+    state: Array  # STATE [1]
+
+    # Kept from one lattice to the next:
+    options_of: Array  # int32 [trie nodes], 1 + the first option, or 0 before first use
+    options: Array
+
+    nodes: Array
+    between: Array  # BETWEEN [nodes, nodes]
+    stacks: Array  # STACK [nodes]
+    prefixes: Array
+    spans: Array
+    gaps: Array
+    groups: Array
+    edges: Array
+    hypotheses: Array
+    lm_states: Array  # int32 [hypotheses * language models]
+    transitions: Array
+    expansions: Array
+    slots: Array  # SLOT, for recombination
+    heap: Array
+    keys: Array  # for sorting
+    items: Array
+    derivations: Array
+    seen: Array  # SLOT, for distinct derivations
+    trail: Array  # int32 [3, nodes]
+
+    # The output of a batch:
+    list_ends: Array  # int64 [lattices + 1]
+    candidates: Array  # CANDIDATE [candidates + 1]
+    features: Array  # float64 [candidates, features]
+    words: Array
+    path: Array
+    links: Array  # int32 [links, 2]
+    phrases: Array  # int32 [phrases, 4]
+
+
+# Arenas that are indexed alike, or bounded by the first of them, grow together.
+_COMPANIONS = {
+    "hypotheses": ("lm_states",),
+    "keys": ("items",),
+    "derivations": ("seen",),
+    "candidates": ("features",),
+}
+
+
+def new_workspace(n_phrases: int, n_features: int, n_language_models: int) -> Workspace:
+    """Pages that are never touched cost no memory, so the arenas start large enough for most jobs."""
+    small, medium, large = 1 << 10, 1 << 14, 1 << 17
+    return Workspace(
+        state=np.zeros(1, records.STATE),
+        options_of=np.zeros(n_phrases, np.int32),
+        options=np.zeros(1 << 20, records.OPTION),
+        **_node_arenas(128),
+        prefixes=np.zeros(medium, records.PREFIX),
+        spans=np.zeros(medium, records.SPAN),
+        gaps=np.zeros(medium, records.GAP),
+        groups=np.zeros(medium, records.GROUP),
+        edges=np.zeros(2 * medium, records.EDGE),
+        hypotheses=np.zeros(medium, records.HYPOTHESIS),
+        lm_states=np.zeros(medium * n_language_models, np.int32),
+        transitions=np.zeros(2 * medium, records.TRANSITION),
+        expansions=np.zeros(EXPANSIONS_AT_ONCE, records.EXPANSION),
+        slots=np.zeros(small // 2, records.SLOT),
+        heap=np.zeros(small),
+        keys=np.zeros(small),
+        items=np.zeros(small, np.int32),
+        derivations=np.zeros(small, records.DERIVATION),
+        seen=np.zeros(2 * small, records.SLOT),
+        list_ends=np.zeros(small, np.int64),
+        candidates=np.zeros(medium, records.CANDIDATE),
+        features=np.zeros((medium, n_features)),
+        words=np.zeros(large, np.int32),
+        path=np.zeros(large, np.int32),
+        links=np.zeros((large, 2), np.int32),
+        phrases=np.zeros((large, 4), np.int32),
+    )
+
+
+def _node_arenas(size: int) -> dict[str, Array]:
+    return {
+        "nodes": np.zeros(size, records.NODE),
+        "between": np.zeros((size, size), records.BETWEEN),
+        "stacks": np.zeros(size, records.STACK),
+        "trail": np.zeros((3, size), np.int32),
+    }
+
+
+def grown(space: Workspace, name: str) -> Workspace:
+    """The workspace with more room in one arena. Output and options that it holds are kept."""
+    if name == "nodes":
+        return space._replace(**_node_arenas(len(space.nodes) * 3 // 2))
+    arenas = {field: getattr(space, field) for field in (name, *_COMPANIONS.get(name, ()))}
+    return space._replace(
+        **{field: np.concatenate([old, np.zeros_like(old)]) for field, old in arenas.items()}
+    )
+
+
+def forget_options(space: Workspace) -> None:
+    space.options_of[:] = 0
+    space.state["options"] = 0
+
+
+@inline
+def claim_slot(slots: Array, key: Any, stamp: int, value: int) -> int:
+    """The value stored under `key`, which becomes `value` if there was none with this stamp."""
+    position = home_slot(key, len(slots))
+    while slots[position]["stamp"] == stamp:
+        if slots[position]["key"] == key:
+            return slots[position]["value"]
+        position = position + 1 if position + 1 < len(slots) else 0
+    slot = slots[position]
+    slot["key"], slot["stamp"], slot["value"] = key, stamp, value
+    return value

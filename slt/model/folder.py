@@ -1,0 +1,149 @@
+"""The model folder: a JSON manifest, and a subfolder of arrays for each component.
+
+A new model is written beside its destination and renamed into place. A change to an existing one
+adds subfolders under new names and then replaces the manifest, so it too happens whole or not at all.
+"""
+
+import json
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from slt.core.errors import ModelError
+from slt.core.files import FilePath, draft_beside, replacing
+from slt.core.stored import Stored
+from slt.model import checksums
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+Manifest = dict[str, Any]
+
+_FORMAT = "slt-model"
+_SAFE_NAME = re.compile(r"\w[\w.-]*")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST).is_file():
+        raise ModelError(f"expected a model folder, but {folder} {_what_it_is(folder)}")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"{folder / MANIFEST} is damaged: {error}") from None
+    if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
+        raise ModelError(f"expected a model folder, but {folder / MANIFEST} is another program's")
+    version, components = manifest.get("format_version"), manifest.get("components")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ModelError(
+            f"{folder} has model format {version}, and this slt reads up to {FORMAT_VERSION}: "
+            "upgrade slt"
+        )
+    if version != FORMAT_VERSION or not isinstance(components, dict):
+        raise ModelError(f"{folder / MANIFEST} is damaged: it lacks its version or components")
+    for name, component in components.items():
+        # A replaced component's subfolder is deleted, so its name must not lead elsewhere.
+        if not isinstance(component, dict) or not _SAFE_NAME.fullmatch(
+            str(component.get("folder"))
+        ):
+            raise ModelError(f"{folder / MANIFEST} is damaged: {name} names no subfolder")
+    return manifest
+
+
+def _what_it_is(path: Path) -> str:
+    if path.is_dir():
+        return f"has no {MANIFEST}"
+    if path.suffix == ".ini":
+        return "is a Moses configuration; make a model of it with `slt import-moses`"
+    return "is a file" if path.exists() else "does not exist"
+
+
+def read_component(folder: Path, entry: Mapping[str, Any]) -> Stored:
+    """Verify and map the arrays of one of a manifest's components."""
+    return _read_part(folder / entry["folder"], entry)
+
+
+def _read_part(folder: Path, entry: Mapping[str, Any]) -> Stored:
+    arrays = {}
+    for name, file_entry in entry["files"].items():
+        checksums.verify(folder / name, file_entry)
+        arrays[name.removesuffix(".npy")] = np.load(folder / name, "r", allow_pickle=False)
+    parts = {name: _read_part(folder / name, part) for name, part in entry["parts"].items()}
+    return Stored(entry["settings"], arrays, parts)
+
+
+def check_destination(path: FilePath) -> None:
+    """Refuse a place that holds something other than a model that we can extend."""
+    folder = Path(path)
+    if (folder / MANIFEST).is_file():
+        read_manifest(folder)
+    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ModelError(f"{folder} exists and is not a model; name a new or empty folder")
+
+
+def _new_manifest() -> Manifest:
+    return {"format": _FORMAT, "format_version": FORMAT_VERSION, "components": {}}
+
+
+def write_components(
+    path: FilePath, components: Mapping[str, Stored], origin: Mapping[str, Any]
+) -> None:
+    """Make a model, or add to one, replacing components of the same names.
+
+    `origin` says how they were made, for people to read.
+    """
+    folder = Path(path).resolve()
+    check_destination(path)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    replaces_a_model = (folder / MANIFEST).exists()
+    draft = draft_beside(folder / "draft" if replaces_a_model else folder)
+    try:
+        entries = {}
+        for name, stored in components.items():
+            subfolder = f"{name}.{uuid.uuid4().hex[:8]}"
+            written = _write_part(draft / subfolder, stored, durable=replaces_a_model)
+            entries[name] = {"folder": subfolder, "origin": dict(origin), **written}
+        if folder.exists():
+            _swap_in(folder, draft, entries)
+        else:
+            write_manifest(draft, _new_manifest() | {"components": entries})
+            draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _swap_in(folder: Path, draft: Path, entries: Mapping[str, Any]) -> None:
+    manifest = read_manifest(folder) if (folder / MANIFEST).exists() else _new_manifest()
+    replaced = [entry for name, entry in manifest["components"].items() if name in entries]
+    for entry in entries.values():
+        shutil.move(draft / entry["folder"], folder)
+    manifest["components"] |= entries
+    write_manifest(folder, manifest)
+    for entry in replaced:
+        shutil.rmtree(folder / entry["folder"], ignore_errors=True)
+
+
+def _write_part(folder: Path, stored: Stored, durable: bool) -> dict[str, Any]:
+    folder.mkdir(parents=True)
+    files = {}
+    for name, array in stored.arrays.items():
+        with (folder / f"{name}.npy").open("wb") as file:
+            np.save(file, array, allow_pickle=False)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        files[f"{name}.npy"] = checksums.describe(folder / f"{name}.npy")
+    parts = {name: _write_part(folder / name, part, durable) for name, part in stored.parts.items()}
+    return {"settings": stored.settings, "files": files, "parts": parts}
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    with replacing(folder / MANIFEST) as draft, draft.open("w", encoding="utf-8") as file:
+        json.dump(manifest, file, indent=1)
+        file.flush()
+        os.fsync(file.fileno())

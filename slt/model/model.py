@@ -1,0 +1,72 @@
+"""An opened model folder. Components are verified and mapped when they are first asked for."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from slt.core.errors import ModelError
+from slt.core.files import FilePath
+from slt.core.stored import Stored
+from slt.core.text import primary_language
+from slt.model import folder
+from slt.model.text_form import checked_language
+
+if TYPE_CHECKING:
+    from slt.enrich.enricher import Enricher
+    from slt.model.translation import TranslationModel
+
+Component = TypeVar("Component")
+
+TRANSLATION = "translation"
+_ENRICHER = "enricher-"
+
+
+class Model:
+    """It has a translation model, punctuation and case models (an enricher a language), or both."""
+
+    def __init__(self, path: FilePath) -> None:
+        self.path = Path(path)
+        self.manifest = folder.read_manifest(self.path)
+        self.components: dict[str, Any] = self.manifest["components"]
+
+    @cached_property
+    def translation(self) -> "TranslationModel":
+        from slt.model.translation import TranslationModel
+
+        if TRANSLATION not in self.components:
+            raise ModelError(f"{self.path} has no translation model, only punctuation and case")
+        return self._restore(TRANSLATION, TranslationModel.restore)
+
+    @property
+    def enricher_languages(self) -> list[str]:
+        names = (name for name in self.components if name.startswith(_ENRICHER))
+        return [name.removeprefix(_ENRICHER) for name in names]
+
+    def enricher(self, language: str) -> "Enricher | None":
+        """The enricher for a language or, failing that, for another variety of it."""
+        from slt.enrich.enricher import Enricher
+
+        for held in sorted(self.enricher_languages, key=lambda held: held != language):
+            if primary_language(held) == primary_language(language):
+                return self._restore(_ENRICHER + held, Enricher.restore)
+        return None
+
+    def _restore(self, name: str, restore: Callable[[Stored], Component]) -> Component:
+        try:
+            return restore(folder.read_component(self.path, self.components[name]))
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            manifest = self.path / folder.MANIFEST
+            raise ModelError(f"{manifest} is damaged in its entry for {name}: {error!r}") from error
+
+
+def save_model(
+    path: FilePath,
+    origin: Mapping[str, Any],
+    translation: "TranslationModel | None" = None,
+    enrichers: Iterable["Enricher"] = (),
+) -> None:
+    """Write components to a new model folder, or into an existing one, whose others stay."""
+    components = {TRANSLATION: translation.store()} if translation else {}
+    components |= {_ENRICHER + checked_language(one.language): one.store() for one in enrichers}
+    folder.write_components(path, components, origin)

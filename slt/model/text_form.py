@@ -1,0 +1,68 @@
+"""How one side of a translation model writes its words, and the way to and from ordinary text."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from slt.core.errors import SltError, excerpt
+from slt.core.text import bare_tokens, cased_tokens, lower, primary_language
+from slt.core.vocabulary import Vocabulary
+
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
+_MOSES_ESCAPES = ("&apos;", "&quot;", "&amp;")
+
+
+def checked_language(code: str) -> str:
+    if not _LANGUAGE.fullmatch(code):
+        raise SltError(f"expected a language code such as en, de or pt-BR, found {excerpt(code)}")
+    return code
+
+
+@dataclass(frozen=True)
+class TextForm:
+    """The defaults are bare text, which is all that a recogniser can be relied on to give."""
+
+    language: str
+    cased: bool = False
+    punctuated: bool = False
+    """Marks are tokens, and words are split as by Moses's tokeniser."""
+    escaped: bool = False
+    """Quotes and brackets are written as entities, as Moses's tokeniser does by default."""
+
+    @classmethod
+    def of_vocabulary(cls, language: str, vocabulary: Vocabulary) -> "TextForm":
+        """The form that an imported table's words show."""
+        words = vocabulary.words
+        return cls(
+            checked_language(language),
+            cased=sum(not word.islower() and word != lower(word) for word in words)
+            > len(words) / 100,
+            punctuated=any(mark in vocabulary for mark in ".,。"),
+            escaped=any(word.startswith(_MOSES_ESCAPES) for word in words),
+        )
+
+    def tokeniser(self, known: Vocabulary) -> Callable[[str], Sequence[str]]:
+        """A cached function from a written word to the model's tokens. A known word stays as it is."""
+        split = self._moses_splitter() if self.punctuated else cased_tokens
+
+        @lru_cache(maxsize=1 << 17)
+        def tokens_of(word: str) -> Sequence[str]:
+            if word in known:
+                return (word,)
+            if not (self.cased or self.punctuated):
+                return bare_tokens(word)
+            return tuple(
+                token
+                if self.cased and (token in known or lower(token) not in known)
+                else lower(token)
+                for token in split(word)
+            )
+
+        return tokens_of
+
+    def _moses_splitter(self) -> Callable[[str], Sequence[str]]:
+        from sacremoses import MosesTokenizer
+
+        tokeniser = MosesTokenizer(primary_language(self.language))
+        return lambda word: tokeniser.tokenize(word.replace("’", "'"), escape=self.escaped)
