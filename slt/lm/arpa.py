@@ -15,10 +15,11 @@ from slt.core.errors import InputError, SltError, excerpt
 from slt.core.files import FilePath, writing_text
 from slt.core.progress import Advance, log, task
 from slt.core.vocabulary import Vocabulary
-from slt.lm.arpa_lines import Entries, parse_entries
+from slt.lm.keys import KeyNumbers
 from slt.lm.model import MAX_ORDER, SPECIAL_WORDS, NgramModel
+from slt.lm.parsing import Entries, parse_entries
 from slt.lm.table import UNKNOWN
-from slt.lm.trie import KeyIndex, Ngrams
+from slt.lm.trie import Ngrams
 
 _LN_10 = math.log(10)
 _LOG10_ZERO = -99.0  # what the format has for an impossible event; scores stay finite
@@ -86,8 +87,8 @@ class _Reader:
         self._block = b""
         self._position = 0  # in the block
         self._lines_before = 0  # the block
-        self._index = KeyIndex(np.empty(0, np.uint64))  # of the unigrams' digests
-        self._ids = np.empty(0, np.int32)  # the word id at each position of the index
+        self._numbers = KeyNumbers()  # of the unigrams' digests
+        self._ids = np.empty(0, np.int32)  # the word id for each of those numbers
 
     def read_counts(self) -> list[int]:
         """The number of n-grams that the header promises for each order."""
@@ -118,8 +119,7 @@ class _Reader:
             if vocabulary.ids[word] not in ids:
                 cause = f"the 1-grams lack {word}; estimate the model with sentence boundaries"
                 raise InputError(self._path, cause)
-        self._index = KeyIndex(digests)
-        self._ids = ids[self._index.is_first]
+        self._ids = ids[self._numbers.add(digests)[1]]
         if UNKNOWN not in ids:
             log.info("%s has no <unk>: unknown words get a log probability of -100.", self._path)
             ids, backoffs = np.append(ids, UNKNOWN), np.append(backoffs, 0)
@@ -130,15 +130,15 @@ class _Reader:
         nothing = np.empty(0, np.float32)
         batches = [Ngrams(np.empty((0, order), np.int32), nothing, nothing)]
         for entries in self._section(order, count, done):
-            found = self._index.find(entries.digests)  # [lines, order]
-            if found.min() < 0:
-                row, column = np.argwhere(found < 0)[0]
+            found, strangers = self._numbers.add(entries.digests.ravel())
+            if len(strangers):
+                row, column = divmod(strangers[0], order)
                 self._position = self._block.rfind(b"\n", 0, entries.spans[row, 0]) + 1
                 word = _SEPARATORS.split(self._peek())[1 + column]
                 cause = f"{excerpt(word)} is not among the 1-grams, or this is no {order}-gram"
                 raise self._error(cause)
             scores = _from_log10(entries.log_probs), _from_log10(entries.backoffs)
-            batches.append(Ngrams(self._ids.take(found), *scores))
+            batches.append(Ngrams(self._ids.take(found).reshape(-1, order), *scores))
         return Ngrams(*map(np.concatenate, zip(*batches, strict=True)))
 
     def expect(self, line: str) -> None:

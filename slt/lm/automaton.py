@@ -7,6 +7,7 @@ import numpy as np
 from slt.core.arrays import Array, frozen
 from slt.core.intrinsics import home_slot, prefetch
 from slt.core.jit import inline, kernel
+from slt.lm.keys import AHEAD
 from slt.lm.table import (
     NO_CONTEXT,
     STATE,
@@ -19,7 +20,7 @@ from slt.lm.table import (
     successor_bit,
     transition_key,
 )
-from slt.lm.trie import AHEAD, Level, Ngrams
+from slt.lm.trie import Level, Ngrams
 
 _SLOTS_PER_NGRAM = 2
 _BATCH = 1 << 16

@@ -12,8 +12,8 @@ import numpy as np
 from slt.core.arrays import Array
 from slt.core.intrinsics import prefetch
 from slt.core.jit import inline, kernel
+from slt.lm.keys import AHEAD
 from slt.lm.table import END
-from slt.lm.trie import AHEAD
 
 
 class Counts(NamedTuple):
@@ -66,7 +66,8 @@ def _extended(text: Array, n_words: int, shorter: _Groups, floor: int) -> _Group
     following = np.empty(size, np.int32)
     tallies, seen = np.zeros((2, n_words + 1), np.int32)
     n_rows, n_positions = _extend(text, shorter, floor, following, tallies, seen, longer)
-    return _Groups(*[column[:n_rows] for column in longer[:-1]] + [longer.positions[:n_positions]])
+    contexts, words, counts, starts = (column[:n_rows] for column in longer[:-1])
+    return _Groups(contexts, words, counts, starts, longer.positions[:n_positions])
 
 
 @kernel

@@ -75,7 +75,8 @@ def _padded_text(sentences: Ragged, vocabulary: Vocabulary) -> tuple[list[str], 
         raise SltError("there is no text to estimate a language model from")
     if len(tokens) + 2 * sentences.n_rows > MAX_TOKENS:
         raise SltError(f"the text is over the limit of {MAX_TOKENS:,} words; use a part of it")
-    counts = np.bincount(tokens, minlength=len(vocabulary))
+    counts = np.zeros(len(vocabulary), np.int64)
+    np.add.at(counts, tokens, 1)  # `bincount` would copy the text, at twice the size
     special = vocabulary.encode(SPECIAL_WORDS)
     new_ids = np.zeros(len(vocabulary), np.int32)
     new_ids[special[special >= 0]] = np.flatnonzero(special >= 0)

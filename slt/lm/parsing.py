@@ -1,4 +1,4 @@
-"""The kernel that parses the n-gram lines of an ARPA file."""
+"""Kernels that parse UTF-8 text. A word becomes a 64-bit digest, which is never 0."""
 
 from typing import Any, NamedTuple
 
@@ -15,9 +15,9 @@ _POWERS_OF_TEN = 10.0 ** np.arange(64)
 
 
 class Entries(NamedTuple):
-    """Parsed lines. Scores are logs to base 10."""
+    """Parsed lines of an ARPA file. Scores are logs to base 10."""
 
-    digests: Array  # uint64 [lines, order]: one for each word, never 0
+    digests: Array  # uint64 [lines, order]
     log_probs: Array  # float64 [lines]
     backoffs: Array  # float64 [lines]
     spans: Array  # int64 [lines, 2]: where each line's last word starts and stops
@@ -58,9 +58,25 @@ def parse_entries(text: Array, position: int, entries: Entries) -> tuple[int, in
     return row, position
 
 
+@kernel
+def parse_words(text: Array, digests: Array, spans: Array, lengths: Array) -> int:
+    """Find the words of `text`, which ends in a line feed. Returns their number."""
+    at = line = n_words = 0
+    while at < len(text):
+        start = _skip_blanks(text, at)
+        if text[start] == _LINE_FEED:
+            at, line = start + 1, line + 1
+        else:
+            digests[n_words], at = _word(text, start)
+            spans[n_words, 0], spans[n_words, 1] = start, at
+            lengths[line] += 1
+            n_words += 1
+    return n_words
+
+
 @inline
 def _is_blank(byte: int) -> bool:
-    return byte == _SPACE or byte == _TAB or byte == _RETURN
+    return (byte == _SPACE) | (byte == _TAB) | (byte == _RETURN)
 
 
 @inline

@@ -1,0 +1,61 @@
+"""Numbers 64-bit keys, such as the digests of words, an array at a time."""
+
+import numpy as np
+
+from slt.core.arrays import Array, frozen
+from slt.core.intrinsics import home_slot, prefetch
+from slt.core.jit import kernel
+from slt.lm.table import find_slot
+
+AHEAD = 16
+"""How many items ahead a loop starts loading memory."""
+
+_ENTRY = np.dtype([("key", np.uint64), ("number", np.int64)])
+
+
+class KeyNumbers:
+    """Numbers distinct keys from 0, in the order in which they come. No key may be 0."""
+
+    def __init__(self, expected: int = 0) -> None:
+        self._entries = np.zeros(2 * expected + 1024, _ENTRY)
+        self._size = 0
+
+    def add(self, keys: Array) -> tuple[Array, Array]:
+        """The int32 number of each key, and the positions at which new keys first occur."""
+        numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+        before, done = self._size, 0
+        while True:
+            unused = firsts[self._size - before :]
+            done, self._size = _number(
+                self._entries, self._size, frozen(keys), done, numbers, unused
+            )
+            if done == len(keys):
+                return numbers, firsts[: self._size - before]
+            self._grow()
+
+    def _grow(self) -> None:
+        used = self._entries[self._entries["key"] != 0]
+        keys = np.empty(self._size, np.uint64)
+        keys[used["number"]] = used["key"]
+        self._entries, self._size = np.zeros(2 * len(self._entries), _ENTRY), 0
+        self.add(keys)
+
+
+@kernel
+def _number(
+    entries: Array, size: int, keys: Array, start: int, numbers: Array, firsts: Array
+) -> tuple[int, int]:
+    """Number `keys[start:]` until `entries` is half full. Returns how far it got, and the size."""
+    before = size
+    for i in range(start, len(keys)):
+        if i + AHEAD < len(keys):
+            prefetch(entries, home_slot(keys[i + AHEAD], len(entries)))
+        entry = entries[find_slot(entries, keys[i])]
+        if entry["key"] == 0:
+            if 2 * size >= len(entries):
+                return i, size
+            entry["key"], entry["number"] = keys[i], size
+            firsts[size - before] = i
+            size += 1
+        numbers[i] = entry["number"]
+    return len(keys), size
