@@ -23,14 +23,15 @@ def matches(source: Source) -> bool:
     rows = _sample_rows(source)
     width = _width(rows)
     slots = [row for row in rows if _is_slot(row, width)]
-    begun = sum(len(row) > 1 and bool(_SCORE.fullmatch(row[1])) for row in rows)
+    first_scores = [row[1] for row in rows if len(row) > 1 and _SCORE.fullmatch(row[1])]
+    begun = len(first_scores)
     if ".cn" in Path(source.path).suffixes and 2 * begun >= len(rows) > 0:
         return True
     if any(_is_telling(slot, width) for slot in slots):
         return 2 * begun >= len(rows)
     if 4 * begun < 3 * len(rows) or 2 * len(slots) < len(rows):
         return False
-    if any(not slot[1].lstrip("-").isdigit() for slot in slots):
+    if not all(score.lstrip("-").isdigit() for score in first_scores):
         return len(rows) > 1 or source.head.endswith("\n\n")
     # With whole numbers only, the first score of a slot would say "certain".
     return len(slots) > 2 and {slot[1] for slot in slots} in ({"1"}, {"0"})

@@ -37,6 +37,8 @@ class Source(ExitStack):
         self._spooled: list[int] = []  # the length of each block in the spool
         self.head = next(self._unread, "")
         """The first million characters or so, in whole lines."""
+        if "\n" not in self.head and "\r" in self.head.rstrip():
+            raise self.error("its lines end in carriage returns alone; save it with line feeds")
 
     @cached_property
     def sample(self) -> list[str]:

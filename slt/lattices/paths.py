@@ -74,7 +74,8 @@ def n_best(lattice: Lattice, n: int) -> list[list[int]]:
     visited: set[tuple[int, int]] = set()
     paths: list[list[int]] = []
     agenda: list[tuple[float, int, int, int, Any]] = []  # loss, order, arc, prefix, linked arcs
-    loss, arc, prefix, trail, pushed = 0.0, -1, 0, None, 0
+    trail: Any = None
+    loss, arc, prefix, pushed = 0.0, -1, 0, 0
     while True:
         node = 0
         while True:
