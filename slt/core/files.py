@@ -47,6 +47,8 @@ def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
                 # Joined files carry a byte-order mark at each seam, not just at the start.
                 block = block.replace("\ufeff", "").replace("\r\n", "\n")
                 yield unicodedata.normalize("NFC", block)
+    except InputError:
+        raise
     except UnicodeDecodeError as error:
         cause = f"this is not {encoding} text (byte 0x{error.object[error.start]:02x}); "
         raise InputError(path, cause + "save it as UTF-8, or name its --encoding") from None
