@@ -29,6 +29,8 @@ def matches(source: Source) -> bool:
         return True
     if any(_is_telling(slot, width) for slot in slots):
         return 2 * begun >= len(rows)
+    if width > 2 and all(len(row) == width for row in rows):
+        return False  # a table of labels and numbers, such as word times
     if 4 * begun < 3 * len(rows) or 2 * len(slots) < len(rows):
         return False
     if not all(score.lstrip("-").isdigit() for score in first_scores):
