@@ -1,0 +1,56 @@
+"""The marks that the models tell apart, and how each language writes them."""
+
+from collections.abc import Sequence
+
+from slt.core.text import primary_language
+from slt.core.tokens import detokenise, join_split_words
+
+NONE, COMMA, FULL_STOP, QUESTION = range(4)
+"""What follows a word. Where several marks do, the highest counts."""
+
+N_MARKS = 4
+QUOTES = frozenset("\"'“”„‘’«»‹›「」『』")
+
+_CLASSES = (
+    dict.fromkeys(",:;–—…，、：；،؛", COMMA)
+    | dict.fromkeys(".!。！।॥۔։።", FULL_STOP)
+    | dict.fromkeys("?？؟", QUESTION)
+)
+_WRITTEN = {
+    "zh": "，。？",
+    "yue": "，。？",
+    "ja": "、。？",
+    "ar": "،.؟",
+    "fa": "،.؟",
+    "ur": "،۔؟",
+    "el": ",.;",
+} | dict.fromkeys(["hi", "bn", "ne", "pa"], ",।?")
+
+
+def written_marks(language: str) -> tuple[str, ...]:
+    """How each of the `N_MARKS` is written."""
+    return ("", *_WRITTEN.get(primary_language(language), ",.?"))
+
+
+def mark_class(marks: str, language: str) -> int:
+    """The class of the characters that follow a word. A pause of any kind counts as a comma."""
+    if written_marks(language)[QUESTION] in marks:
+        return QUESTION
+    marks = marks.replace("...", "…").replace("--", "—")
+    return max((_CLASSES.get(character, NONE) for character in marks), default=NONE)
+
+
+def typeset(words: Sequence[str], marks: Sequence[str], language: str) -> str:
+    """Join words and the mark (or empty string) after each."""
+    opens_questions = primary_language(language) == "es"
+    tokens: list[str] = []
+    sentence_start = 0
+    for word, mark in zip(words, marks, strict=True):
+        tokens.append(word)
+        if mark:
+            tokens.append(mark)
+        if opens_questions and mark_class(mark or word[-1:], language) >= FULL_STOP:
+            if mark == "?" and not any("¿" in token for token in tokens[sentence_start:]):
+                tokens.insert(sentence_start, "¿")
+            sentence_start = len(tokens)
+    return join_split_words(detokenise(tokens, language), language)

@@ -1,0 +1,86 @@
+"""From corpora of written text to an `Enricher`."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from slt.core.arrays import Array, Ragged, offsets_of
+from slt.core.errors import SltError
+from slt.core.executor import batched
+from slt.core.progress import log, task
+from slt.core.tokens import mend_words, spacing_of, tokenise
+from slt.core.vocabulary import Vocabulary
+from slt.enrich.case_training import train_case
+from slt.enrich.enricher import Enricher
+from slt.enrich.marks import NONE
+from slt.enrich.punctuation_training import train_punctuation
+from slt.enrich.stream import Stream, StreamReader, find_abbreviations
+
+_BATCH_LINES = 10_000
+_LEAST_SHARE = 0.1  # of a corpus's words, in lines with marks or capitals; fewer are strays
+
+
+def train_enricher(language: str, corpora: Sequence[Iterable[str]]) -> Enricher:
+    """Train on corpora, each given as its lines, raw or tokenised.
+
+    Only text that has marks teaches punctuation, and only text that has capitals teaches case. If
+    there is none for one of the two, the enricher lacks that model.
+    """
+    written, lines, corpus_offsets = _read(corpora, language)
+    reader = StreamReader(language, find_abbreviations(written, lines))
+    stream = reader.read(written, lines)
+    if not len(stream.words):
+        raise SltError("The training text has no words. Give files with a sentence on each line.")
+    bounds = stream.offsets[corpus_offsets]
+    punctuated = _without_strays(stream.in_segment_with(stream.marks != NONE), bounds)
+    cased = _without_strays(_in_cased_lines(stream), bounds)
+    if not punctuated.any() and not cased.any():
+        raise SltError(
+            "The training text has neither punctuation nor capitals to learn from. "
+            "Give text as it is normally written."
+        )
+    punctuation = case = None
+    if punctuated.any():
+        with task("Learning punctuation"):
+            punctuation = train_punctuation(stream, punctuated)
+    else:
+        log.warning("The training text has no punctuation, so the model will restore case only.")
+    if cased.any():
+        with task("Learning case"):
+            case = train_case(stream, cased)
+    else:
+        log.warning("The training text is all in one case, so the model will restore marks only.")
+    return Enricher(reader, punctuation, case)
+
+
+def _read(corpora: Sequence[Iterable[str]], language: str) -> tuple[Vocabulary, Ragged, Array]:
+    """The written words, the lines of all corpora, and the line at which each corpus starts."""
+    unspaced = spacing_of(language).unspaced
+    written = Vocabulary()
+    words, lengths, sizes = [np.empty(0, np.int32)], [], [0] * len(corpora)
+    with task("Reading text") as advance:
+        for number, corpus in enumerate(corpora):
+            for batch in batched(corpus, _BATCH_LINES):
+                lines = (mend_words(line, language) for line in batch)
+                rows = [tokenise(line, language) if unspaced else line.split() for line in lines]
+                words.append(written.add_sentences(rows).values)
+                lengths += list(map(len, rows))
+                sizes[number] += len(rows)
+                advance(len(rows))
+    return written, Ragged(offsets_of(lengths), np.concatenate(words)), offsets_of(sizes)
+
+
+def _in_cased_lines(stream: Stream) -> Array:
+    """bool [words]: whether the word's line has both capitals and small letters."""
+    spellings = stream.spellings.words
+    capital = np.array([word != word.lower() for word in spellings])[stream.spelled]
+    small = np.array(
+        [word != word.upper() and not word.replace("ß", "").isupper() for word in spellings]
+    )
+    return stream.in_segment_with(capital) & stream.in_segment_with(small[stream.spelled])
+
+
+def _without_strays(flags: Array, bounds: Array) -> Array:
+    """Clear the flags of each corpus that has few of them."""
+    sizes = np.diff(bounds)
+    return flags & np.repeat(np.diff(offsets_of(flags)[bounds]) >= _LEAST_SHARE * sizes, sizes)
