@@ -14,6 +14,7 @@ from slt.core.lattice import ASR, Lattice
 from slt.lattices.build import from_slots
 
 _WIDTHS = range(2, 7)  # the tokens of an alternative: its word, then one to five scores
+_DECIMAL = re.compile(r"\d+\.\d+")
 _SCORE = re.compile(r"-(?:inf|\d*[.,]?\d+)|0?[.,]\d+|[01](?:[.,]0*)?|1\.00\d+|-?[\d.]+[eE][-+]?\d+")
 """What may be a probability or its log. A decimal comma counts, so that it is reported."""
 
@@ -29,8 +30,8 @@ def matches(source: Source) -> bool:
         return True
     if any(_is_telling(slot, width) for slot in slots):
         return 2 * begun >= len(rows)
-    if width > 2 and all(len(row) == width for row in rows):
-        return False  # a table of labels and numbers, such as word times
+    if all(len(row) > 4 and row[1].isdigit() and _DECIMAL.fullmatch(row[2]) for row in rows):
+        return False  # word times: a file, a channel, a start, a duration and a word
     if 4 * begun < 3 * len(rows) or 2 * len(slots) < len(rows):
         return False
     if not all(score.lstrip("-").isdigit() for score in first_scores):

@@ -63,6 +63,7 @@ def test_files_as_people_save_them(parse, format):
         "1 1\n0 1\n1 0\n",
         "((unintelligible)) yes\n(('cause)) no\n",
         "hello\n()\n",
+        "u 1 0.06 0.25 NOW 1.00\nu 1 0.31 0.16 WE 0.40\n",
         "u 1 0.00 0.06 1 1.00\nu 1 0.06 0.30 1 0.95\n",
         "one\ntwo\nuse a ||| b\n",
     ],
