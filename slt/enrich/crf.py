@@ -53,7 +53,7 @@ def _viterbi(
                         scores[item, tag] += weights[row, tag]
         following = 0
         for item in range(end - 1, start - 1, -1):
-            following = _best(scores[item], transitions[:, following], float(item < end - 1))
+            following = _best(scores[item], transitions[:, following], 1.0 * (item < end - 1))
             tags[item] = following
 
 
