@@ -9,7 +9,7 @@ import numpy as np
 
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.stored import Stored
-from slt.core.tokens import spacing_of, tokenise
+from slt.core.tokens import spacing_of
 from slt.core.vocabulary import Vocabulary
 from slt.enrich.case import CaseModel
 from slt.enrich.marks import typeset, written_marks
@@ -50,9 +50,9 @@ class Enricher:
 
     def _written_words(self, line: str) -> list[str]:
         """A line's words, divided as they will be in the enriched line."""
-        if spacing_of(self.language).unspaced:
-            return tokenise(line, self.language)
         words = line.split()
+        if spacing_of(self.language).unspaced:
+            return words
         return typeset(words, [""] * len(words), self.language).split()
 
     def enrich_words(

@@ -88,7 +88,7 @@ def _forward(
     arcs: Array,
 ) -> int:
     """Build the trellis, a layer of nodes per word. Returns the number of arcs, or -1."""
-    layer = n_nodes = n_arcs = np.int64(0)
+    layer = n_nodes = n_arcs = 0
     for kind in range(2):
         log_prob, state = advance(table, begin_state(table), events.boundaries[0, kind])
         _, n_nodes = _reach(nodes, layer, n_nodes, state, kind, math.exp(log_prob))

@@ -16,7 +16,9 @@ RARE_TOKEN, COMMA_TOKEN = "<rare>", ","
 BOUNDARY_TOKENS = ("..", ".?", "?.", "??")
 """The mark that ends a sentence, and the one that will end the next."""
 
-_BIASES = np.array([1.0, 1.5, 1.0, 1.0])  # [N_MARKS], factors on the posteriors
+# Factors on the posteriors. A short segment is mostly one sentence; a long one is running text.
+_COMMA_BIAS = 1.8
+_SEGMENT_LENGTHS, _ENDING_BIASES = (30, 100), (0.15, 2.0)
 _ANY_MARK = (1 << N_MARKS) - 1
 
 
@@ -38,10 +40,13 @@ class PunctuationModel:
 
     def predict(self, stream: Stream) -> Array:
         """int8 [words], the mark after each word."""
-        scores = self.posteriors(stream) * _BIASES
+        scores = self.posteriors(stream)
+        lengths = np.diff(stream.offsets)
         # That a sentence ends is one decision, and how it ends another.
         endings = FULL_STOP + (scores[:, QUESTION] > scores[:, FULL_STOP])
         scores[:, FULL_STOP] += scores[:, QUESTION]
+        scores[:, FULL_STOP] *= np.interp(lengths, _SEGMENT_LENGTHS, _ENDING_BIASES).repeat(lengths)
+        scores[:, COMMA] *= _COMMA_BIAS
         marks = scores[:, :QUESTION].argmax(axis=1)
         return np.where(marks == FULL_STOP, endings, marks).astype(np.int8)
 

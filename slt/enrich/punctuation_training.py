@@ -13,7 +13,6 @@ _ORDER = 4
 _SENTENCES_PER_PASSAGE = 20
 _SMALL_CORPUS = 50_000  # words; from this size on, words seen once stand in for unknown ones
 _NEVER = 1e-12  # the weight of a mark that the text does not use
-_SPLIT_WEIGHT = 0.5  # a segment holds fewer sentence ends than running text does
 
 
 def train_punctuation(stream: Stream, teaching: Array) -> PunctuationModel:
@@ -56,5 +55,5 @@ def _weights(marks: Array) -> list[float]:
     weights = [1.0 if count or mark == NONE else _NEVER for mark, count in enumerate(counts)]
     for mark in FULL_STOP, QUESTION:
         if counts[mark]:
-            weights[mark] = _SPLIT_WEIGHT * sentences / counts[mark]
+            weights[mark] = sentences / counts[mark]
     return weights

@@ -148,5 +148,8 @@ def find_abbreviations(written: Vocabulary, segments: Ragged) -> list[str]:
     stopped = np.array([after in (".", ".,") for _, _, after in parts], bool)[segments.values]
     stopped[segments.offsets[1:][segments.lengths > 0] - 1] = False
     counts = np.bincount(words[stopped], minlength=len(cores))
-    found = (counts >= 3) & (counts >= 0.6 * np.bincount(words, minlength=len(cores)))
+    # A line that is merely repeated is no evidence, so the words after the stop must differ.
+    pairs = np.unique(np.stack([words[stopped], np.roll(words, -1)[stopped]]), axis=1)
+    found = np.bincount(pairs[0], minlength=len(cores)) >= 3
+    found &= counts >= 0.6 * np.bincount(words, minlength=len(cores))
     return sorted(w for w in cores.decode(np.flatnonzero(found)) if w.isalpha() and len(w) <= 5)

@@ -15,6 +15,7 @@ from slt.core.tokens import detokenise, mend_words, tokenise, untokenise
         ("en", "He said, \"It's $5, or 10%\" -- in the '70s, at my parents' house..."),
         ("en", "“Really?!” See f(x), [1], .5 and https://example.org/a?b=1 at 10:30."),
         ("en", "She said 'go,' and left—fast."),
+        ("en", 'anything?" And I said, "No."'),
         ("en", 'and that was all."'),
         ("fr", "Il a dit : « C’est vrai ? » Oui !"),
         ("es", "¿Qué pasa? ¡Nada, «amigo»!"),
