@@ -1,7 +1,7 @@
 """Array forms that kernels share."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,10 @@ class Ragged(NamedTuple):
 
     def row(self, number: int) -> Array:
         return self.values[self.offsets[number] : self.offsets[number + 1]]
+
+    def to_lists(self) -> list[list[Any]]:
+        values = self.values.tolist()
+        return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
 
     def take(self, rows: Array) -> "Ragged":
         """The given rows, in the given order."""

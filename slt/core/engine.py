@@ -1,7 +1,8 @@
 """The contract between a translation engine and everything that uses one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, pairwise
 from typing import Protocol
 
 from slt.core.arrays import Array, Ragged
@@ -56,18 +57,19 @@ class KBestLists:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def candidates(self, lattice: int) -> list[Candidate]:
-        return [self._candidate(row) for row in range(*self.offsets[lattice : lattice + 2])]
-
-    def _candidate(self, row: int) -> Candidate:
-        return Candidate(
-            words=list(map(self.vocabulary.__getitem__, self.words.row(row).tolist())),
-            path=self.paths.row(row).tolist(),
-            score=float(self.scores[row]),
-            features=dict(zip(self.feature_names, self.features[row].tolist(), strict=True)),
-            alignment=self.alignments.row(row).tolist(),
-            phrases=self.phrases.row(row).tolist(),
+    def __iter__(self) -> Iterator[list[Candidate]]:
+        """Each lattice's candidates, as records."""
+        words = list(map(self.vocabulary.__getitem__, self.words.values.tolist()))
+        candidates = map(
+            Candidate,
+            (words[start:end] for start, end in pairwise(self.words.offsets.tolist())),
+            self.paths.to_lists(),
+            self.scores.tolist(),
+            (dict(zip(self.feature_names, row, strict=True)) for row in self.features.tolist()),
+            self.alignments.to_lists(),
+            self.phrases.to_lists(),
         )
+        return (list(islice(candidates, end - start)) for start, end in pairwise(self.offsets))
 
 
 class Engine(Protocol):

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import log2
 
 DEFAULT_SIZE = 32
+MAX_SIZE = 10_000
+MAX_K = 10_000
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from slt.core.jit import inline, subroutine
+from slt.decoder.features.recogniser import heard
 from slt.decoder.features.reordering import DISCONTINUOUS, MONOTONE
 from slt.decoder.inputs import Search
 from slt.decoder.records import EMPTY_ARC, NONE, ORIENTATIONS
@@ -36,17 +37,18 @@ def load_lattice(search: Search, space: Workspace, first_arc: int, end_arc: int)
 
 @inline
 def _measure_from(search: Search, space: Workspace, start: int, final: int) -> None:
-    """An empty arc is as long as a word, unless it is the best way to leave its node."""
+    """An empty arc is as long as a word, unless the recogniser prefers it to its siblings."""
     row = space.between[start]
     for end in range(start, final + 1):
         row[end]["distance"] = _UNREACHABLE
     row[start]["distance"] = 0
-    arcs = search.arcs[space.nodes[start]["first_arc"] : space.nodes[start + 1]["first_arc"]]
+    first_arc, end_arc = space.nodes[start]["first_arc"], space.nodes[start + 1]["first_arc"]
     best = -np.inf
-    for arc in arcs:
-        best = max(best, arc["score"])
-    for arc in arcs:
-        length = 0 if arc["word"] == EMPTY_ARC and arc["score"] == best else 1
+    for index in range(first_arc, end_arc):
+        best = max(best, heard(search.recogniser, index))
+    for index in range(first_arc, end_arc):
+        arc = search.arcs[index]
+        length = 0 if arc["word"] == EMPTY_ARC and heard(search.recogniser, index) == best else 1
         onward = space.between[arc["head"]]
         for end in range(arc["head"], final + 1):
             row[end]["distance"] = min(row[end]["distance"], length + onward[end]["distance"])

@@ -26,8 +26,17 @@ def fill_stack(search: Search, space: Workspace, number: int, is_last: bool) -> 
     state["heap_limit"] = max(pruning.stack_size, 2 * pruning.k) if is_last else pruning.stack_size
     if state["heap_limit"] > len(space.heap):
         raise ArenaFull("heap")
-    state["threshold"], state["floor"] = -np.inf, stack["estimate"] - pruning.edge_beam
+    state["threshold"] = -np.inf
+    # An edge's estimate is an upper bound, so a first floor drawn from it may let nothing through.
+    for floor in (stack["estimate"] - pruning.edge_beam, -np.inf):
+        if state["hypotheses"] == state["first_hypothesis"]:
+            state["floor"] = floor
+            _expand_edges(search, space, stack, is_last)
 
+
+@inline
+def _expand_edges(search: Search, space: Workspace, stack: Any, is_last: bool) -> None:
+    state = space.state[0]
     edge, following = stack["best_edge"], stack["edges"]
     while edge != NONE:
         if space.edges[edge]["estimate"] >= state["floor"]:

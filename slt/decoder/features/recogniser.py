@@ -26,6 +26,12 @@ def arc_values(lattices: Sequence[Lattice], is_word: Array) -> Array:
 
 
 @inline
+def heard(feature: ArcScores, arc: int) -> float:
+    """The recogniser's unweighted score."""
+    return feature.values[arc, 0]
+
+
+@inline
 def add_values(feature: ArcScores, arc: int, values: Array) -> None:
     for score in range(feature.values.shape[1]):
         values[feature.column + score] += feature.values[arc, score]

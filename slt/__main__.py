@@ -1,0 +1,5 @@
+"""`python -m slt`."""
+
+from slt.cli.main import main
+
+main()

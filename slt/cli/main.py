@@ -1,0 +1,69 @@
+"""The `slt` command. Commands import what they need when they run, so that help is quick."""
+
+import gc
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from slt.cli import import_moses, info, train_enricher, translate
+from slt.cli.console import reporting
+from slt.cli.options import ListOptionsCommand
+from slt.core.errors import SltError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (
+    translate.translate,
+    import_moses.import_moses,
+    train_enricher.train_enricher,
+    info.info,
+):
+    app.command(cls=ListOptionsCommand)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"slt {version('slt')}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _slt(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Translate speech recogniser output, doubts included, into readable text."""
+
+
+def main() -> None:
+    gc.set_threshold(100_000)  # We make millions of small records, and no cycles of them.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    try:
+        with reporting():
+            try:
+                app(prog_name="slt")
+            finally:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        _abandon_output()
+        sys.exit(1)
+    except SltError as error:
+        sys.exit(f"slt: {error}")
+    except OSError as error:
+        _abandon_output()
+        sys.exit(f"slt: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except MemoryError:
+        sys.exit("slt: out of memory")
+    finally:
+        gc.freeze()  # Spares a last collection over all of Numba.
+
+
+def _abandon_output() -> None:
+    """Python would flush standard output again as it exits, and report the failure twice."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,66 @@
+"""The one output form: what exports, scoring and review read."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from slt.core.lattice import Lattice, Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """The translation of one lattice."""
+
+    source: Lattice
+    """The path that was translated, one arc a token, with the lattice's id and times."""
+    words: Sequence[str]
+    """As the engine gave them."""
+    cased: Sequence[str]
+    """Each of `words` with its case restored."""
+    marks: Sequence[str]
+    """The punctuation restored after each of `words`, or the empty string."""
+    translation: str
+    score: float
+    features: Mapping[str, float]
+    alignment: Sequence[Sequence[int]]
+    """Pairs of a position in `source` and one in `words`."""
+    phrases: Sequence[Sequence[int]]
+    """Start and end in `source`, then in `words`, of each phrase."""
+    alternatives: Sequence["Segment"] = ()
+    """The next best translations, best first."""
+
+    @property
+    def id(self) -> str:
+        return self.source.id
+
+    @property
+    def start(self) -> Seconds | None:
+        return self.source.start
+
+    @property
+    def end(self) -> Seconds | None:
+        return self.source.end
+
+    @property
+    def source_text(self) -> str:
+        """The chosen path as the recogniser wrote it."""
+        return " ".join(filter(None, self.source.written or self.source.words))
+
+
+@dataclass(frozen=True)
+class Document:
+    """A translated recording: a segment for each lattice, in order."""
+
+    segments: Sequence[Segment]
+    source_language: str
+    target_language: str
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self.segments)
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    @property
+    def text(self) -> str:
+        """The translation, a line for each segment."""
+        return "\n".join(segment.translation for segment in self.segments)

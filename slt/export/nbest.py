@@ -1,0 +1,14 @@
+"""Moses's n-best lists: `number ||| translation ||| features ||| score`."""
+
+from collections.abc import Iterable
+from typing import IO
+
+from slt.core.document import Segment
+
+
+def write(segments: Iterable[Segment], file: IO[str]) -> None:
+    for number, segment in enumerate(segments):
+        for entry in (segment, *segment.alternatives):
+            text = entry.translation.replace("|", "&#124;")  # Moses's escape for its separator
+            features = " ".join(f"{name}= {value:g}" for name, value in entry.features.items())
+            file.write(f"{number} ||| {text} ||| {features} ||| {entry.score:.6f}\n")
