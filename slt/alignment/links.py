@@ -1,0 +1,32 @@
+"""Alignments, and their text form: a line of `0-0 1-2` for each sentence pair.
+
+An alignment is a `Ragged` with a row of sorted, distinct links for each pair. A link is the uint32
+`source_position << 16 | target_position`.
+"""
+
+import numpy as np
+
+from slt.core.arrays import Array, Ragged, offsets_of
+
+SHIFT = 16
+MAX_POSITION = (1 << SHIFT) - 1
+
+
+def collect_links(rows: Array, sources: Array, targets: Array, n_rows: int) -> Ragged:
+    """An alignment from the row and the two positions of each link, in any order."""
+    keys = rows.astype(np.int64) << 32 | sources.astype(np.int64) << SHIFT | targets
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return Ragged(offsets_of(np.bincount(keys >> 32, minlength=n_rows)), keys.astype(np.uint32))
+
+
+def row_numbers(rows: Ragged) -> Array:
+    """The row of each value."""
+    return np.repeat(np.arange(rows.n_rows), rows.lengths)
+
+
+def join_alignments(parts: list[Ragged]) -> Ragged:
+    """The rows of all parts, in order."""
+    lengths = np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)])
+    links = np.concatenate([np.empty(0, np.uint32), *(part.values for part in parts)])
+    return Ragged(offsets_of(lengths), links)
