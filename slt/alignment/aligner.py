@@ -18,14 +18,19 @@ _CELLS_PER_CALL = 100_000_000  # a cell is a source token with a target token of
 _PAIRS_PER_CALL = 20_000
 
 
-def align(source: Ragged, target: Ragged, executor: Executor, seed: int = 0) -> Ragged:
-    """The links of each pair of rows of int32 word ids. The number of threads changes nothing."""
+def align(
+    source: Ragged, target: Ragged, executor: Executor, seed: int = 0, sweeps: int | None = None
+) -> Ragged:
+    """The links of each pair of rows of int32 word ids. The number of threads changes nothing.
+
+    By default, the smaller the corpus, the more `sweeps` over it. A pair of over `MAX_WORDS` words
+    is aligned in pieces along its diagonal; `split_long_pairs` finds better cuts.
+    """
     _check(source, target)
-    # A pair that is too long for the sampler is aligned in pieces along its diagonal.
-    n_pieces = np.maximum(-(-np.maximum(source.lengths, target.lengths) // MAX_WORDS), 1)
-    source, source_starts = _cut_evenly(source, n_pieces)
-    target, target_starts = _cut_evenly(target, n_pieces)
-    samples = sample_links(source, target, executor, seed)
+    n_pieces = count_pieces(source, target, MAX_WORDS)
+    source, source_starts = cut_evenly(source, n_pieces)
+    target, target_starts = cut_evenly(target, n_pieces)
+    samples = sample_links(source, target, executor, seed, sweeps)
 
     def decide(first: int) -> Ragged:
         rows = slice(first, first + _PAIRS_PER_CALL)
@@ -37,17 +42,19 @@ def align(source: Ragged, target: Ragged, executor: Executor, seed: int = 0) -> 
     return Ragged(links.offsets[offsets_of(n_pieces)], links.values)
 
 
-def sample_links(source: Ragged, target: Ragged, executor: Executor, seed: int) -> list[Array]:
+def sample_links(
+    source: Ragged, target: Ragged, executor: Executor, seed: int, sweeps: int | None = None
+) -> list[Array]:
     """The last samples of the target's links and of the source's, each uint8 [sample, token]."""
-    models, n_samples = _schedule(source.n_rows)
-    n_parts = int(source.lengths @ target.lengths) // _CELLS_PER_CALL + 1
+    cells = int(source.lengths @ target.lengths)
+    models, n_samples = _schedule(sweeps or int(np.clip(230_000 / np.sqrt(cells + 1), 20, 300)))
     samples = [np.empty((n_samples, len(side.values)), np.uint8) for side in (target, source)]
     with task("Aligning words", len(models)) as advance:
         seeds = np.random.SeedSequence(seed % (1 << 64)).spawn(2)
         jobs = zip((source, target), (target, source), seeds, strict=True)
         samplers = list(executor.map(lambda job: Sampler(*job), jobs))
         for number, model in enumerate(models):
-            _sweep_both(samplers, model, n_parts, executor)
+            _sweep_both(samplers, model, cells // _CELLS_PER_CALL + 1, executor)
             if (left := len(models) - 1 - number) < n_samples:
                 for kept, sampler in zip(samples, samplers, strict=True):
                     kept[left] = sampler.state.links
@@ -69,10 +76,10 @@ def elect_links(source: Ragged, target: Ragged, samples: list[Array], rows: slic
     return alignments
 
 
-def _schedule(n_pairs: int) -> tuple[list[int], int]:
-    """The model of each sweep, and how many of the last vote. A small corpus needs more sweeps."""
-    unit = int(np.clip(3200 / np.sqrt(n_pairs + 1), 4, 60))
-    return [1] * unit + [2] * unit + [3] * (4 * unit), 5 * unit // 2
+def _schedule(sweeps: int) -> tuple[list[int], int]:
+    """The model of each sweep, and how many of the last sweeps vote."""
+    warm_up = sweeps // 6
+    return [1] * warm_up + [2] * warm_up + [3] * (sweeps - 2 * warm_up), 2 * sweeps // 5 + 1
 
 
 def _sweep_both(samplers: list[Sampler], model: int, n_parts: int, executor: Executor) -> None:
@@ -87,7 +94,12 @@ def _sweep_both(samplers: list[Sampler], model: int, n_parts: int, executor: Exe
         list(executor.map(partial(sweep, part), (0, 1)))
 
 
-def _cut_evenly(side: Ragged, n_pieces: Array) -> tuple[Ragged, Array]:
+def count_pieces(source: Ragged, target: Ragged, max_words: int) -> Array:
+    """Into how many equal pieces each pair must be cut for no side to have over `max_words`."""
+    return np.maximum(-(-np.maximum(source.lengths, target.lengths) // max_words), 1)
+
+
+def cut_evenly(side: Ragged, n_pieces: Array) -> tuple[Ragged, Array]:
     """A row for each piece, and where in its sentence each piece starts."""
     rows = np.repeat(np.arange(side.n_rows), n_pieces)
     ranks = np.arange(len(rows)) - offsets_of(n_pieces)[rows]

@@ -1,4 +1,4 @@
-"""Alignments, and their text form: a line of `0-0 1-2` for each sentence pair.
+"""The form of an alignment.
 
 An alignment is a `Ragged` with a row of sorted, distinct links for each pair. A link is the uint32
 `source_position << 16 | target_position`.
