@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from slt.cli import import_moses, info, train_enricher, translate
+from slt.cli import import_moses, info, train, train_enricher, translate, tune
 from slt.cli.console import reporting
 from slt.cli.options import ListOptionsCommand
 from slt.core.errors import SltError
@@ -16,11 +16,13 @@ from slt.core.errors import SltError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     translate.translate,
+    train.train,
     import_moses.import_moses,
     train_enricher.train_enricher,
     info.info,
 ):
     app.command(cls=ListOptionsCommand)(command)
+app.command(cls=tune.TuneCommand)(tune.tune)
 
 
 def _show_version(asked: bool) -> None:

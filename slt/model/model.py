@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from slt.core.engine import Weights
 from slt.core.errors import ModelError
 from slt.core.files import FilePath
 from slt.core.stored import Stored
@@ -70,3 +71,18 @@ def save_model(
     components = {TRANSLATION: translation.store()} if translation else {}
     components |= {_ENRICHER + checked_language(one.language): one.store() for one in enrichers}
     folder.write_components(path, components, origin)
+
+
+def save_weights(model: Model, weights: Weights, tuning: Mapping[str, Any]) -> None:
+    """Give an opened model's folder new weights, by replacing its manifest and nothing else.
+
+    `tuning` says how they were found, for people to read.
+    """
+    checked = model.translation.system.with_weights(weights).weights
+    manifest = folder.read_manifest(model.path)  # Other components may have been added since.
+    entry = manifest["components"].get(TRANSLATION, {})
+    if entry.get("folder") != model.components[TRANSLATION]["folder"]:
+        raise ModelError(f"{model.path} was given another translation model meanwhile; tune again")
+    entry["parts"]["phrases"]["settings"]["weights"] = dict(checked)
+    entry["origin"] = {**(entry.get("origin") or {}), "tuning": dict(tuning)}
+    folder.write_manifest(model.path, manifest)

@@ -1,0 +1,109 @@
+"""`slt tune`."""
+
+import os
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, BadParameter, Context, Option
+from typer.core import TyperCommand
+
+from slt.cli import options
+from slt.core.errors import ModelError
+from slt.core.progress import log
+from slt.decoder.beam import MAX_K
+from slt.tuning.settings import TuningSettings
+
+_DEFAULTS = TuningSettings()
+_ORDER = "slt.order"
+
+
+class _OrderedCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta[_ORDER] = [one.name for one in self.make_parser(ctx).parse_args(list(args))[2]]
+        return super().parse_args(ctx, args)
+
+
+class TuneCommand(options.ListOptionsCommand, _OrderedCommand):
+    """Notes the order of the options, which tells whose reference each file is."""
+
+
+def tune(
+    context: Context,
+    model: Annotated[Path, Argument(metavar="MODEL", help="The model folder to change.")],
+    inputs: Annotated[
+        list[str],
+        Option("--input", metavar="FILE", help="Recogniser output or text. Repeat for more sets."),
+    ],
+    references: Annotated[
+        list[str],
+        Option("--ref", metavar="FILE...", help="Translations of that input, a line a segment."),
+    ],
+    optimiser: Annotated[
+        Literal["mira", "mert", "pro"], Option(help="How weights are found from the lists.")
+    ] = "mira",
+    metric: Annotated[Literal["bleu", "chrf", "wer"], Option(help="What to improve.")] = "bleu",
+    only: Annotated[
+        list[str] | None, Option(metavar="FEATURE...", help="Tune just these, such as asr.")
+    ] = None,
+    seed: Annotated[
+        int, Option(min=0, metavar="N", help="The same seed gives the same weights.")
+    ] = _DEFAULTS.seed,
+    iterations: Annotated[
+        int, Option(min=1, metavar="N", help="The most rounds of translating and optimising.")
+    ] = _DEFAULTS.iterations,
+    k_best: Annotated[
+        int, Option(min=2, max=MAX_K, metavar="N", help="Translations of each segment in a round.")
+    ] = _DEFAULTS.k,
+    asr_nbest: Annotated[
+        int | None, Option(min=1, metavar="N", help="Use only the recogniser's N best.")
+    ] = None,
+    format: options.InputFormat = None,
+    scores: options.Scores = None,
+    encoding: options.Encoding = "utf-8",
+    threads: options.Threads = None,
+) -> None:
+    """Tune a model's weights, the recogniser's among them, on translated development sets.
+
+    Example: slt tune es-en --input calls.plf --ref calls.en.0 calls.en.1 --input b.es --ref b.en
+    """
+    from slt.asr_nbest.registry import ReadOptions
+    from slt.core.executor import Executor
+    from slt.model.model import Model, save_weights
+    from slt.tuning import tuner
+
+    sets = _paired(context.meta[_ORDER], inputs, references)
+    names = tuple(name for given in only or () for name in given.split(","))
+    settings = TuningSettings(optimiser, metric, seed, k_best, iterations, names, asr_nbest)
+    opened = Model(model)
+    translation = opened.translation
+    if not os.access(model, os.W_OK):
+        raise ModelError(f"{model} is read-only, so it cannot be given new weights; tune a copy")
+    reading = ReadOptions(format=format, encoding=encoding, scores=scores)
+    dev_sets = [tuner.DevSet.read(path, files, reading) for path, files in sets]
+    tuned = tuner.tune(translation, dev_sets, settings, Executor(threads))
+    if tuned.weights == translation.system.weights:
+        log.info(f"No better weights were found, so {model} is unchanged.")
+    else:
+        save_weights(opened, tuned.weights, tuned.record())
+        log.info(f"Wrote the new weights to {model}.")
+
+
+def _paired(
+    order: list[str], inputs: list[str], references: list[str]
+) -> list[tuple[str, list[str]]]:
+    """Each input, with the references that follow it."""
+    if len(inputs) == 1:
+        return [(inputs[0], references)]
+    given = (name for name in order if name in ("inputs", "references"))
+    runs = [(name, len(list(run))) for name, run in groupby(given)]
+    if runs[::2] != [("inputs", 1)] * len(inputs) or len(runs) % 2:
+        raise BadParameter(
+            "follow each input with its own references: --input A --ref A1 A2 --input B --ref B1",
+            param_hint="--input",
+        )
+    files = iter(references)
+    return [
+        (path, [next(files) for _ in range(count)])
+        for path, (_, count) in zip(inputs, runs[1::2], strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Weights from k-best lists."""

@@ -1,0 +1,34 @@
+"""What a tuning run may be asked to do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from slt.core.errors import SltError
+
+OPTIMISERS = ("mira", "mert", "pro")
+METRIC_NAMES = ("bleu", "chrf", "wer")
+
+
+@dataclass(frozen=True)
+class TuningSettings:
+    optimiser: str = "mira"
+    metric: str = "bleu"
+    seed: int = 1
+    k: int = 100
+    """Candidates for each segment in each round."""
+    iterations: int = 8
+    """The most rounds of decoding and optimising."""
+    only: Sequence[str] = ()
+    """The features to tune. By default, all."""
+    asr_nbest: int | None = None
+    """How many of the recogniser's paths are considered. By default, all."""
+    length_doubt: float = 0.02
+    """By what share the length of other texts' references is expected to differ. For BLEU."""
+
+    def __post_init__(self) -> None:
+        for name, known in (("optimiser", OPTIMISERS), ("metric", METRIC_NAMES)):
+            if (value := getattr(self, name)) not in known:
+                raise SltError(f"there is no {name} {value!r}; choose from {', '.join(known)}")
+        for name, least in (("seed", 0), ("k", 2), ("iterations", 1), ("length_doubt", 0)):
+            if not (value := getattr(self, name)) >= least:
+                raise SltError(f"{name} must be {least} or more, not {value}")
