@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from slt.export.registry import write as write
     from slt.model.model import Model as Model
     from slt.pipeline import Translator as Translator
+    from slt.training.trainer import train as train
 
 _HOMES = {
     "Document": "core.document",
@@ -30,6 +31,7 @@ _HOMES = {
     "Translator": "pipeline",
     "read": "asr_nbest.registry",
     "read_segments": "asr_nbest.registry",
+    "train": "training.trainer",
     "write": "export.registry",
 }
 __all__ = list(_HOMES)

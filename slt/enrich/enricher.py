@@ -11,6 +11,7 @@ from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.stored import Stored
 from slt.core.tokens import spacing_of
 from slt.core.vocabulary import Vocabulary
+from slt.core.word_splitting import split_words
 from slt.enrich.case import CaseModel
 from slt.enrich.marks import typeset, written_marks
 from slt.enrich.punctuation import PunctuationModel
@@ -50,7 +51,7 @@ class Enricher:
 
     def _written_words(self, line: str) -> list[str]:
         """A line's words, divided as they will be in the enriched line."""
-        words = line.split()
+        words = split_words(line, self.language).split()
         if spacing_of(self.language).unspaced:
             return words
         return typeset(words, [""] * len(words), self.language).split()

@@ -10,6 +10,7 @@ from slt.core.executor import batched
 from slt.core.progress import log, task
 from slt.core.tokens import mend_words, spacing_of, tokenise
 from slt.core.vocabulary import Vocabulary
+from slt.core.word_splitting import split_words
 from slt.enrich.case_training import train_case
 from slt.enrich.enricher import Enricher
 from slt.enrich.marks import NONE
@@ -18,6 +19,10 @@ from slt.enrich.stream import Stream, StreamReader, find_abbreviations
 
 _BATCH_LINES = 10_000
 _LEAST_SHARE = 0.1  # of a corpus's words, in lines with marks or capitals; fewer are strays
+
+
+class NothingToLearnError(SltError):
+    """The text is sound, but bare."""
 
 
 def train_enricher(language: str, corpora: Sequence[Iterable[str]]) -> Enricher:
@@ -35,7 +40,7 @@ def train_enricher(language: str, corpora: Sequence[Iterable[str]]) -> Enricher:
     punctuated = _without_strays(stream.in_segment_with(stream.marks != NONE), bounds)
     cased = _without_strays(_in_cased_lines(stream), bounds)
     if not punctuated.any() and not cased.any():
-        raise SltError(
+        raise NothingToLearnError(
             "The training text has neither punctuation nor capitals to learn from. "
             "Give text as it is normally written."
         )
@@ -61,7 +66,7 @@ def _read(corpora: Sequence[Iterable[str]], language: str) -> tuple[Vocabulary, 
     with task("Reading text") as advance:
         for number, corpus in enumerate(corpora):
             for batch in batched(corpus, _BATCH_LINES):
-                lines = (mend_words(line, language) for line in batch)
+                lines = (split_words(mend_words(line, language), language) for line in batch)
                 rows = [tokenise(line, language) if unspaced else line.split() for line in lines]
                 words.append(written.add_sentences(rows).values)
                 lengths += list(map(len, rows))

@@ -32,6 +32,7 @@ Choice = tuple[Lattice, Candidate]
 class Fitter:
     def __init__(self, model: TranslationModel, asr_nbest: int | None = None) -> None:
         self._system, self._asr_nbest = model.system, asr_nbest
+        self._regroup = model.source.regroup
         self._tokens_of = model.source.tokeniser(model.system.table.source_vocabulary)
         self._glosser = PhraseDecoder(model.system, beam=1)
 
@@ -39,6 +40,7 @@ class Fitter:
         """The lattice in the model's tokens, as one or more pieces that an engine can take."""
         if self._asr_nbest is not None:
             lattice = keep_best(lattice, self._asr_nbest)
+        lattice = self._regroup(lattice)
         pieces = split_long(rewrite(lattice, self._tokens_of), MAX_WORDS, self._sentence_odds)
         return [prune(piece, max_nodes=MAX_NODES, max_arcs=MAX_ARCS) for piece in pieces]
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from slt.core.errors import SltError, excerpt
+from slt.core.lattice import Lattice
 from slt.core.text import bare_tokens, cased_tokens, lower, primary_language
 from slt.core.vocabulary import Vocabulary
+from slt.core.word_splitting import regroup_words, split_words
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
 _MOSES_ESCAPES = ("&apos;", "&quot;", "&amp;")
@@ -29,6 +31,8 @@ class TextForm:
     """Marks are tokens, and words are split as by Moses's tokeniser."""
     escaped: bool = False
     """Quotes and brackets are written as entities, as Moses's tokeniser does by default."""
+    segmented: bool = False
+    """Words are those that `split_words` finds in a language that is written without spaces."""
 
     @classmethod
     def of_vocabulary(cls, language: str, vocabulary: Vocabulary) -> "TextForm":
@@ -43,7 +47,7 @@ class TextForm:
         )
 
     def tokeniser(self, known: Vocabulary) -> Callable[[str], Sequence[str]]:
-        """A cached function from a written word to the model's tokens. A known word stays as it is."""
+        """A cached function from a written word to the model's tokens. A known word stays as is."""
         split = self._moses_splitter() if self.punctuated else cased_tokens
 
         @lru_cache(maxsize=1 << 17)
@@ -59,7 +63,25 @@ class TextForm:
                 for token in split(word)
             )
 
-        return tokens_of
+        def segmented_tokens_of(text: str) -> Sequence[str]:
+            return [
+                token
+                for piece in text.split()
+                for word in (piece if piece in known else split_words(piece, self.language)).split()
+                for token in tokens_of(word)
+            ]
+
+        return lru_cache(maxsize=1 << 14)(segmented_tokens_of) if self.segmented else tokens_of
+
+    def regroup(self, lattice: Lattice) -> Lattice:
+        """Find a single path's words across its arcs, which may hold a character or a sentence.
+
+        Other lattices keep their recogniser's boundaries, within which `tokeniser` splits further.
+        """
+        if not (self.segmented and lattice.is_linear):
+            return lattice
+        words = regroup_words(lattice.words, self.language)
+        return replace(lattice, words=words, written=lattice.written or lattice.words)
 
     def _moses_splitter(self) -> Callable[[str], Sequence[str]]:
         from sacremoses import MosesTokenizer

@@ -1,0 +1,79 @@
+"""`slt train`."""
+
+import re
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from slt.cli import options
+from slt.core.progress import log
+
+
+def _several(metavar: str, help: str) -> Any:
+    return Option(metavar=f"{metavar}...", help=help)
+
+
+def train(
+    source: options.SourceLanguage,
+    target: options.TargetLanguage,
+    output: options.NewModel,
+    corpus: Annotated[
+        list[str] | None, _several("PREFIX", "Pairs of files PREFIX.LANG, or TSV or TMX files.")
+    ] = None,
+    opus: Annotated[list[str] | None, _several("NAME", "Corpora to fetch from OPUS.")] = None,
+    dev: Annotated[
+        list[str] | None,
+        _several("PREFIX", "Text or lattices to tune on. By default, part of the first corpus."),
+    ] = None,
+    mono: Annotated[list[str] | None, _several("FILE", "More text in the target language.")] = None,
+    source_mono: Annotated[
+        list[str] | None, _several("FILE", "More source text, for punctuation and case.")
+    ] = None,
+    alignments: Annotated[
+        list[str] | None, _several("FILE", "Your own word alignments, a file for each corpus.")
+    ] = None,
+    recipe: Annotated[
+        str, Option(metavar="NAME|FILE", help="default, fast, or a TOML file of settings.")
+    ] = "default",
+    no_tuning: Annotated[bool, Option("--no-tuning", help="Keep the starting weights.")] = False,
+    no_enrichers: Annotated[
+        bool, Option("--no-enrichers", help="Train no punctuation or case models.")
+    ] = False,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Decides every random choice.")] = 0,
+    threads: options.Threads = None,
+    memory: Annotated[
+        str, Option(metavar="SIZE", help="Memory for extracting phrases, such as 500M or 4G.")
+    ] = "2G",
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Train and tune a model from parallel text. An interrupted run resumes.
+
+    Example: slt train -s en -t de --corpus talks news --dev dev -o en-de
+    """
+    from slt.training import trainer
+
+    trainer.train(
+        source,
+        target,
+        corpus or (),
+        output=output,
+        dev=dev or (),
+        mono=mono or (),
+        source_mono=source_mono or (),
+        opus=opus or (),
+        alignments=alignments or (),
+        recipe=recipe,
+        tune=not no_tuning,
+        enrichers=not no_enrichers,
+        seed=seed,
+        threads=threads,
+        memory_mb=_megabytes(memory),
+        encoding=encoding,
+    )
+    log.info(f"Wrote the model to {output}.")
+
+
+def _megabytes(size: str) -> int:
+    if not (match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([MG])(?:I?B)?", size.upper())):
+        raise BadParameter("expected a size such as 500M or 4G", param_hint="--memory")
+    return round(float(match[1]) * (1000 if match[2] == "G" else 1))

@@ -1,0 +1,1 @@
+"""The starter model and the bundled lecture."""

@@ -1,0 +1,74 @@
+"""Finds the sentence pairs that would teach a system something wrong."""
+
+import numpy as np
+
+from slt.core.arrays import Array
+from slt.training.encoding import Side, row_sums
+from slt.training.recipe import Recipe
+
+MAX_LINE_WORDS = 1000
+"""A longer line is a document, or a file whose line ends were lost."""
+
+_RATIO_SLACK = 5  # words; the lengths of short sentences vary freely
+_TYPICAL_ODDS = 5  # a word is typical of a side if it is this many times as frequent there
+_LEAST_COUNT = 5  # and has been seen this often
+_COMMON_SHARE = 0.9  # of a side's running words are common ones
+_LEAST_OTHER_WORDS = 4
+_LEAST_STRANGE_WORDS = 8
+
+
+def find_faults(source: Side, target: Side, recipe: Recipe) -> dict[str, Array]:
+    """For each reason to drop a pair: bool [pairs]."""
+    lengths = source.sentences.lengths, target.sentences.lengths
+    shorter, longer = np.minimum(*lengths), np.maximum(*lengths)
+    faults = {
+        "with an empty side": shorter == 0,
+        f"over {MAX_LINE_WORDS:,} words": longer > MAX_LINE_WORDS,
+        "too unequal in length": longer > recipe.max_ratio * shorter + _RATIO_SLACK,
+    }
+    if recipe.language_filter:
+        faults["in the wrong language"] = _wrong_language(source, target)
+    return faults
+
+
+def _wrong_language(source: Side, target: Side) -> Array:
+    """bool [pairs]. The corpus itself shows what its languages look like, so any pair will do."""
+    (swapped, strange), (untranslated, strange_target) = (
+        _judge(source, target),
+        _judge(target, source),
+    )
+    lengths = source.sentences.lengths, target.sentences.lengths
+    wrong = swapped | untranslated
+    # A list of technical terms is strange on both sides, and a third language on only one.
+    for own, other, order in (strange, strange_target, 1), (strange_target, strange, -1):
+        own_length, other_length = lengths[::order]
+        mostly = (own >= _LEAST_STRANGE_WORDS) & (own > 0.75 * own_length)
+        wrong |= mostly & (other < 0.2 * other_length)
+    return wrong
+
+
+def _judge(side: Side, other: Side) -> tuple[Array, Array]:
+    """For each sentence: whether it is in the other side's language, and its strange words' number.
+
+    Strange words are rare, and unknown to the other side. Names and numbers are as frequent on both
+    sides, and so are evidence of nothing.
+    """
+    rows = side.sentences
+    twins = other.vocabulary.encode(side.vocabulary.words)  # [vocabulary], or -1
+    here, there = _counts(side), np.append(_counts(other), 0)[twins]
+    scale = max(len(rows.values), 1) / max(len(other.sentences.values), 1)
+    own = (here >= _LEAST_COUNT) & (here > _TYPICAL_ODDS * there * scale)
+    others = (there >= _LEAST_COUNT) & (there * scale > _TYPICAL_ODDS * here)
+    descending = np.sort(here)[::-1]
+    least_common = descending[descending.cumsum() > _COMMON_SHARE * len(rows.values)].max(initial=0)
+    strange = (here < least_common) & (there == 0)
+    n_own, n_others, n_strange = (row_sums(rows, of[rows.values]) for of in (own, others, strange))
+    # A sentence may well quote a title in the other language, so its own words weigh far more.
+    swapped = (n_others >= _LEAST_OTHER_WORDS + 6 * n_own) & (2 * n_others > rows.lengths)
+    for row in np.flatnonzero(swapped):  # `no no no no` is Spanish and English alike
+        swapped[row] = len(set(rows.row(row).tolist())) >= _LEAST_OTHER_WORDS
+    return swapped, n_strange
+
+
+def _counts(side: Side) -> Array:
+    return np.bincount(side.sentences.values, minlength=len(side.vocabulary))

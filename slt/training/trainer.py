@@ -1,0 +1,144 @@
+"""From parallel text to a saved model."""
+
+import errno
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from slt.core.errors import SltError
+from slt.core.executor import Executor
+from slt.core.files import FilePath
+from slt.core.word_splitting import needs_splitting
+from slt.decoder.system import PhraseSystem
+from slt.enrich.enricher import Enricher
+from slt.lm.model import NgramModel
+from slt.model.folder import check_destination
+from slt.model.model import Model, save_model
+from slt.model.text_form import TextForm, checked_language
+from slt.model.translation import TranslationModel
+from slt.phrases.table import PhraseTable
+from slt.training import background, stages
+from slt.training.development import read_development
+from slt.training.job import Job
+from slt.training.opus import fetch_corpus
+from slt.training.recipe import Recipe, load_recipe
+from slt.training.sources import Text, find_corpus
+from slt.training.workspace import Workspace, timed, working_beside
+
+Paths = FilePath | Sequence[FilePath]
+
+
+def train(
+    source: str,
+    target: str,
+    corpus: Paths = (),
+    *,
+    output: FilePath,
+    dev: Paths = (),
+    mono: Paths = (),
+    source_mono: Paths = (),
+    opus: str | Sequence[str] = (),
+    alignments: Paths = (),
+    recipe: Recipe | FilePath = "default",
+    tune: bool = True,
+    enrichers: bool = True,
+    seed: int = 0,
+    threads: int | None = None,
+    memory_mb: int = 2000,
+    encoding: str = "utf-8",
+) -> Model:
+    """Train a model from `source` to `target`, as `slt train` does, and save it in `output`.
+
+    The same inputs and seed give the same model, whatever `threads` and `memory_mb` are.
+    """
+    _check_arguments(source, target, seed, threads, memory_mb)
+    check_destination(output)
+    recipe = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
+    corpora = [find_corpus(name, source, target, encoding) for name in _listed(corpus)]
+    target_texts, source_texts, links = (
+        [Text.of_file(path, encoding) for path in _listed(paths)]
+        for paths in (mono, source_mono, alignments)
+    )
+    developments = [read_development(name, source, target, encoding) for name in _listed(dev)]
+    with _explaining_full_disk(output):
+        corpora += [fetch_corpus(name, source, target) for name in _listed(opus)]
+        n_held_out = recipe.held_out if tune and not developments else 0
+        corpora = list(dict.fromkeys(corpora))  # `talks.*` names each pair twice
+        job = Job(
+            source, target, corpora, recipe, target_texts, source_texts, links, n_held_out, seed
+        )
+        executor = Executor(threads)
+        with working_beside(Path(output)) as work:
+            prepared = stages.corpus_stage(job, work)
+            ngrams = stages.language_model_stage(job, prepared, work)
+            learnt = background.start(lambda: _enrichers(job, work) if enrichers else [], executor)
+            table = stages.table_stage(job, prepared, work, executor, memory_mb)
+            model, origin = _assemble(job, table, ngrams), _origin(job)
+            if tune:
+                model, origin["tuning"] = stages.tuning_stage(
+                    job, model, prepared, developments, work, executor
+                )
+            finished = learnt()
+            with timed("Saving the model"):
+                save_model(output, origin, model, finished)
+    return Model(output)
+
+
+def _listed(items: Any) -> list[Any]:
+    return [items] if isinstance(items, str | os.PathLike) else list(items)
+
+
+def _check_arguments(
+    source: str, target: str, seed: int, threads: int | None, memory_mb: int
+) -> None:
+    if checked_language(source).lower() == checked_language(target).lower():
+        raise SltError(f"the source and target languages are both {source}; they must differ")
+    limits = {"seed": (seed, 0), "threads": (threads, 1), "memory_mb": (memory_mb, 1)}
+    for name, (value, least) in limits.items():
+        if value is not None and value < least:
+            raise SltError(f"{name} must be {least} or more, not {value}")
+
+
+def _enrichers(job: Job, work: Workspace) -> list[Enricher]:
+    texts = {
+        job.target: [*(corpus.target for corpus in job.corpora), *job.mono],
+        job.source: [*(corpus.source for corpus in job.corpora), *job.source_mono],
+    }
+    learnt = (stages.enricher_stage(language, side, work) for language, side in texts.items())
+    return [enricher for enricher in learnt if enricher]
+
+
+def _assemble(job: Job, table: PhraseTable, ngrams: NgramModel) -> TranslationModel:
+    source, target = (
+        TextForm(language, segmented=needs_splitting(language))
+        for language in (job.source, job.target)
+    )
+    limits = job.recipe.distortion_limit, job.recipe.table_limit
+    return TranslationModel(source, target, PhraseSystem.build(table, {"lm": ngrams}, {}, *limits))
+
+
+def _origin(job: Job) -> dict[str, Any]:
+    return {
+        "command": "train",
+        "corpora": [corpus.name for corpus in job.corpora],
+        "monolingual": [text.path.name for text in (*job.mono, *job.source_mono)],
+        "recipe": asdict(job.recipe),
+        "seed": job.seed,
+    }
+
+
+@contextmanager
+def _explaining_full_disk(output: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        # NumPy reports a short write without a number.
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None):
+            raise
+        raise SltError(
+            f"there is no room on the disk for {output} ({error.strerror or error}); "
+            "free some space and run the same command again"
+        ) from None
