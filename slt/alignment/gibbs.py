@@ -5,7 +5,7 @@ all tokens of one emitted word together. Their lexical counts are then one dense
 given vocabulary, made from their links, so that no table of word pairs is ever stored or searched.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,15 +45,15 @@ class State(NamedTuple):
     links: Array  # uint8 [emitted tokens]: a given position, or NULL
     fertility: Array  # uint8 [given tokens]: how many tokens link to each
     totals: Array  # float64 [given words + 1]: links to each word, plus the prior's mass
-    scales: Array  # float32 [given words + 1]: 1 / totals
     counts: Array  # float32 [given words + 1]: links from the word in hand; zeros between words
 
 
 class Factors(NamedTuple):
-    """The parts of the model that stay fixed during a sweep."""
+    """The parts of the model that are estimated before each sweep."""
 
     jumps: Array  # float32 [2 * NO_JUMP]: the probability of each width
     gains: Array  # float32 [given words, FERTILITIES]: p(fertility + 1) / p(fertility)
+    appeals: Array  # float32 [given tokens]: gain / total, renewed when the token's links change
     opposite: Array  # uint8 [given tokens]: the other direction's links
     agreement: float  # multiplies the odds of a link that the other direction has too
     null_odds: float
@@ -92,12 +92,14 @@ def sweep(state: State, factors: Factors, first: int, last: int, sums: Array, se
         for at in range(start, stop):
             _prefetch_pair(state, factors, occurrences[min(at + _LOOKAHEAD, len(occurrences) - 1)])
             occurrence = occurrences[at]
-            _unlink(state, occurrence)
+            link = state.links[occurrence["token"]]
+            _count(state, occurrence, link, -1)
+            _renew(state, factors, occurrence, link)
             threshold = np.float32(_weigh(state, factors, occurrence, sums) * _uniform(seed, at))
             choice = 0
             for candidate in range(occurrence["given_length"]):
                 choice += sums[candidate] <= threshold
-            _link(state, occurrence, choice)
+            _renew(state, factors, occurrence, _link(state, occurrence, choice))
         for at in range(start, stop):
             state.counts[occurrences[at]["partner"]] = 0
 
@@ -107,25 +109,23 @@ def _weigh(state: State, factors: Factors, occurrence: Array, sums: Array) -> fl
     """Put running sums of the odds of each link in `sums`. Return the total, with that of NULL."""
     start, length = np.int64(occurrence["given_start"]), np.int64(occurrence["given_length"])
     before, after = _neighbouring_links(state.links, occurrence)
-    words, fertility = state.given[start:], state.fertility[start:]
+    words, appeals = state.given[start:], factors.appeals[start:]
     opposite, position = factors.opposite[start:], occurrence["position"]
     arriving, leaving = factors.jumps[NO_JUMP - before :], NO_JUMP + after
     prior, agreement = np.float32(factors.prior), np.float32(factors.agreement)
     total = np.float32(0)
     for link in range(length):
-        word = words[link]
-        odds = (state.counts[word] + prior) * state.scales[word]
+        odds = (state.counts[words[link]] + prior) * appeals[link]
         odds *= arriving[link] * factors.jumps[np.uint64(leaving - link)]
-        odds *= factors.gains[word, min(fertility[link], np.uint8(FERTILITIES - 1))]
         odds *= agreement if opposite[link] == position else np.float32(1)
         total += odds
         sums[link] = total
-    null = (state.counts[-1] + prior) * state.scales[-1] * factors.jumps[leaving - before]
+    null = (state.counts[-1] + prior) / state.totals[-1] * factors.jumps[leaving - before]
     return total + factors.null_odds * null
 
 
 @inline
-def _neighbouring_links(links: Array, occurrence: Array) -> tuple[int, int]:
+def _neighbouring_links(links: Array, occurrence: Array) -> tuple[Any, Any]:
     """The nearest links on each side that are not NULL, or else the ends of the given sentence."""
     position = np.int64(occurrence["position"])
     sentence = links[occurrence["token"] - position :]
@@ -139,31 +139,42 @@ def _neighbouring_links(links: Array, occurrence: Array) -> tuple[int, int]:
 
 
 @inline
-def _link(state: State, occurrence: Array, choice: int) -> None:
+def _link(state: State, occurrence: Array, choice: int) -> int:
     """A choice past the end of the given sentence is NULL."""
     if choice < occurrence["given_length"]:
-        state.links[occurrence["token"]] = choice
-        state.fertility[occurrence["given_start"] + choice] += 1
-        occurrence["partner"] = state.given[occurrence["given_start"] + choice]
+        link, occurrence["partner"] = choice, state.given[occurrence["given_start"] + choice]
     else:
-        state.links[occurrence["token"]] = NULL
-        occurrence["partner"] = len(state.counts) - 1
-    _count(state, occurrence["partner"], 1)
+        link, occurrence["partner"] = NULL, len(state.counts) - 1
+    state.links[occurrence["token"]] = link
+    _count(state, occurrence, link, 1)
+    return link
 
 
 @inline
-def _unlink(state: State, occurrence: Array) -> None:
-    link = state.links[occurrence["token"]]
+def _count(state: State, occurrence: Array, link: int, change: int) -> None:
+    state.counts[occurrence["partner"]] += np.float32(change)
+    state.totals[occurrence["partner"]] += change
     if link != NULL:
-        state.fertility[np.int64(occurrence["given_start"]) + link] -= 1
-    _count(state, occurrence["partner"], -1)
+        state.fertility[occurrence["given_start"] + link] += change
 
 
 @inline
-def _count(state: State, partner: int, change: int) -> None:
-    state.counts[partner] += np.float32(change)
-    state.totals[partner] += change
-    state.scales[partner] = np.float32(1) / np.float32(state.totals[partner])
+def _renew(state: State, factors: Factors, occurrence: Any, link: int) -> None:
+    if link != NULL:
+        _set_appeal(state, factors, occurrence["given_start"] + link)
+
+
+@inline
+def _set_appeal(state: State, factors: Factors, token: int) -> None:
+    word = state.given[token]
+    gain = factors.gains[word, min(state.fertility[token], FERTILITIES - 1)]
+    factors.appeals[token] = gain / np.float32(state.totals[word])
+
+
+@kernel
+def set_appeals(state: State, factors: Factors) -> None:
+    for token in range(len(state.given)):
+        _set_appeal(state, factors, token)
 
 
 @inline
@@ -171,8 +182,10 @@ def _prefetch_pair(state: State, factors: Factors, occurrence: Array) -> None:
     start = np.int64(occurrence["given_start"])
     prefetch(state.links, np.int64(occurrence["token"]))
     prefetch(state.given, start)
-    prefetch(state.given, start + occurrence["given_length"] // 2)
-    prefetch(state.given, start + occurrence["given_length"])
+    prefetch(factors.appeals, start)
+    for link in occurrence["given_length"] // 2, occurrence["given_length"] - 1:
+        prefetch(state.given, start + link)
+        prefetch(factors.appeals, start + link)
     prefetch(state.fertility, start)
     prefetch(factors.opposite, start)
 
@@ -190,7 +203,7 @@ def tally(given: Ragged, emitted: Ragged, state: State, jumps: Array, fertilitie
         before = -1
         for link in state.links[emitted.offsets[row] : emitted.offsets[row + 1]]:
             jumps[NO_JUMP + link - before] += link != NULL
-            before = before if link == NULL else np.int64(link)
+            before = before if link == NULL else link
         if before >= 0:
             jumps[NO_JUMP + given.offsets[row + 1] - given.offsets[row] - before] += 1
     for token in range(len(state.given)):

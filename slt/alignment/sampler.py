@@ -9,6 +9,7 @@ from slt.alignment.gibbs import (
     OCCURRENCE,
     Factors,
     State,
+    set_appeals,
     start_links,
     sweep,
     tally,
@@ -31,9 +32,10 @@ class Sampler:
         self._sides = Ragged(*map(frozen, given)), Ragged(*map(frozen, emitted))
         self._random = np.random.default_rng(seed)
         self._sums = np.empty(NULL, np.float32)
+        self._appeals = np.empty(len(given.values), np.float32)
         frequencies = np.bincount(emitted.values)
         n_given = int(given.values.max(initial=0)) + 1
-        totals = np.full(n_given + 1, _LEXICAL_PRIOR * max(np.count_nonzero(frequencies), 1))
+        totals = np.full(n_given + 1, _LEXICAL_PRIOR * max(int(np.count_nonzero(frequencies)), 1))
         self.state = State(
             occurrences=np.empty(len(emitted.values), OCCURRENCE),
             word_offsets=offsets_of(frequencies),
@@ -41,7 +43,6 @@ class Sampler:
             links=np.empty(len(emitted.values), np.uint8),
             fertility=np.zeros(len(given.values), np.uint8),
             totals=totals,
-            scales=(1 / totals).astype(np.float32),
             counts=np.zeros(n_given + 1, np.float32),
         )
         start_links(*self._sides, self.state, self.state.word_offsets.copy(), self._next_seed())
@@ -55,9 +56,10 @@ class Sampler:
         smoothed = jumps[:-1] + _JUMP_PRIOR
         widths = smoothed / smoothed.sum() if model > 1 else np.full(len(smoothed), 0.1)
         gains = _gains(fertilities) if model > 2 else np.ones(fertilities.shape, np.float32)
-        return Factors(
-            widths.astype(np.float32), gains, opposite, _AGREEMENT, _NULL_ODDS, _LEXICAL_PRIOR
-        )
+        constants = _AGREEMENT, _NULL_ODDS, _LEXICAL_PRIOR
+        factors = Factors(widths.astype(np.float32), gains, self._appeals, opposite, *constants)
+        set_appeals(self.state, factors)
+        return factors
 
     def sweep(self, factors: Factors, part: int, n_parts: int) -> None:
         """Draw anew one of `n_parts` roughly equal parts of the links."""

@@ -1,4 +1,4 @@
-"""One alignment from those of the two directions, by grow-diag-final-and (Koehn and others 2005)."""
+"""One alignment from the two directions, by grow-diag-final-and (Koehn and others 2005)."""
 
 import numpy as np
 
@@ -56,8 +56,8 @@ def _merge(forward: Array, reverse: Array, union: Array, states: Array) -> int:
         second = np.int64(reverse[right]) if right < len(reverse) else 1 << 32
         union[size] = min(first, second)
         states[size] = _FORWARD * (first <= second) + _REVERSE * (second <= first)
-        left += first <= second
-        right += second <= first
+        left += int(first <= second)
+        right += int(second <= first)
         size += 1
     return size
 

@@ -1,4 +1,4 @@
-"""Alignments as text: a line of links such as `0-0 1-2` for each pair, the source position first."""
+"""Alignments as text: a line of links such as `0-0 1-2` for each pair, source position first."""
 
 import re
 from itertools import pairwise
