@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from math import isfinite, nan
 from pathlib import Path
 
 from slt.core.errors import InputError, excerpt
@@ -68,7 +69,9 @@ def read_config(path: Path) -> MosesConfig:
         try:
             features[name].weights = [float(value) for value in values.split()]
         except ValueError:
-            raise InputError(path, f"expected weights, found {excerpt(values)}", line) from None
+            features[name].weights = [nan]
+        if not all(map(isfinite, features[name].weights)):
+            raise InputError(path, f"expected weights, found {excerpt(values)}", line)
     return MosesConfig(path, sections, list(features.values()))
 
 

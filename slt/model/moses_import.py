@@ -1,15 +1,18 @@
 """Makes a translation model of a Moses phrase-based system."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-from slt.core.errors import InputError
+from slt.core.errors import InputError, excerpt
 from slt.core.files import FilePath
 from slt.core.lattice import ASR
+from slt.core.vocabulary import Vocabulary
 from slt.decoder.features import distortion, recogniser, reordering
 from slt.decoder.system import PhraseSystem
 from slt.lm.arpa import read_arpa
 from slt.model.moses_config import Feature, MosesConfig, read_config
+from slt.model.moses_forms import ExportedForm, read_forms
 from slt.model.text_form import TextForm, checked_language
 from slt.model.translation import TranslationModel
 from slt.phrases.moses_text import read_phrase_table
@@ -41,13 +44,13 @@ _SETTINGS = {
 def import_moses(ini: FilePath, source_language: str, target_language: str) -> TranslationModel:
     checked_language(source_language)
     checked_language(target_language)
-    config = read_config(Path(ini))
+    config, forms = read_config(Path(ini)), read_forms(Path(ini))
     _refuse_what_we_lack(config)
     table_feature = _only(config, _TABLE)
     model_features = [feature for feature in config.features if feature.kind in _LANGUAGE_MODELS]
     if table_feature is None or not model_features:
         raise InputError(ini, "a system needs a phrase table and a language model")
-    n_scores = _integer(config, table_feature.arguments.get("num-features", "4"), "num-features")
+    n_scores = _argument(config, table_feature, "num-features", 4)
     score_names = MOSES_SCORES if n_scores == 4 else [f"table_{n}" for n in range(n_scores)]
     model_names = ["lm"] + [f"lm_{number}" for number in range(2, len(model_features) + 1)]
 
@@ -60,10 +63,9 @@ def import_moses(ini: FilePath, source_language: str, target_language: str) -> T
         weights |= _weights(config, feature, names_of.get(feature.name))
     if not weights.get(ASR):  # A system that was tuned on text has never weighed it.
         weights.pop(ASR, None)
-    distortion_limit = _integer(
-        config, config.setting("distortion-limit", "-1"), "distortion-limit"
-    )
-    table_limit = _integer(config, table_feature.arguments.get("table-limit", "20"), "table-limit")
+    line, text = (config.sections.get("distortion-limit") or [(0, "-1")])[0]
+    distortion_limit = _integer(config, text, "distortion-limit", line)
+    table_limit = _argument(config, table_feature, "table-limit", 20)
 
     reordering_feature = _only(config, _REORDERING)
     table_file, model_files = (
@@ -73,9 +75,17 @@ def import_moses(ini: FilePath, source_language: str, target_language: str) -> T
     reordering_file = config.file_of(reordering_feature) if reordering_feature else None
     models = dict(zip(model_names, map(read_arpa, model_files), strict=True))
     table = read_phrase_table(table_file, score_names, reordering_file)
+    if source := forms.get("source"):
+        table = replace(table, source_vocabulary=source.unescape(table.source_vocabulary))
+    if target := forms.get("target"):
+        table = replace(table, target_vocabulary=target.unescape(table.target_vocabulary))
+        models = {
+            name: replace(ngrams, vocabulary=target.unescape(ngrams.vocabulary))
+            for name, ngrams in models.items()
+        }
     return TranslationModel(
-        TextForm.of_vocabulary(source_language, table.source_vocabulary),
-        TextForm.of_vocabulary(target_language, table.target_vocabulary),
+        _text_form(source_language, source, table.source_vocabulary),
+        _text_form(target_language, target, table.target_vocabulary),
         PhraseSystem.build(
             table,
             models,
@@ -84,6 +94,10 @@ def import_moses(ini: FilePath, source_language: str, target_language: str) -> T
             table_limit if table_limit > 0 else None,
         ),
     )
+
+
+def _text_form(language: str, stated: ExportedForm | None, vocabulary: Vocabulary) -> TextForm:
+    return stated.text_form(language) if stated else TextForm.of_vocabulary(language, vocabulary)
 
 
 def _refuse_what_we_lack(config: MosesConfig) -> None:
@@ -139,7 +153,11 @@ def _weights(config: MosesConfig, feature: Feature, names: list[str] | None) -> 
     return dict(zip(names, weights, strict=True))
 
 
-def _integer(config: MosesConfig, text: str, name: str) -> int:
+def _argument(config: MosesConfig, feature: Feature, name: str, default: int) -> int:
+    return _integer(config, feature.arguments.get(name, str(default)), name, feature.line)
+
+
+def _integer(config: MosesConfig, text: str, name: str, line: int) -> int:
     if not re.fullmatch(r"-?\d{1,6}", text):
-        raise InputError(config.path, f"{name} must be a whole number, not {text!r}")
+        raise InputError(config.path, f"{name} must be a whole number, not {excerpt(text)}", line)
     return int(text)

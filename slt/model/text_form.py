@@ -12,7 +12,7 @@ from slt.core.vocabulary import Vocabulary
 from slt.core.word_splitting import regroup_words, split_words
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
-_MOSES_ESCAPES = ("&apos;", "&quot;", "&amp;")
+_MOSES_ESCAPES = ("&apos;", "&quot;", "&amp;", "&lt;", "&gt;", "&#91;", "&#93;", "&#124;")
 
 
 def checked_language(code: str) -> str:

@@ -1,5 +1,6 @@
 """Reads Moses's phrase and reordering tables."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from slt.phrases.table import LOWEST_SCORE, MAX_PHRASE_WORDS, PhraseTable, Rows
 
 _LINES_AT_ONCE = 20_000
 _REORDERING_SCORES = 6
+_BLANKS = re.compile("[ \t]+")
 
 
 def read_phrase_table(
@@ -26,19 +28,18 @@ def read_phrase_table(
     sources, targets = _Phrases(), _Phrases()
     scores, alignment_of, pairs = [], array("i"), array("q")
     alignments = _Alignments()
-    for first, lines in _read_fields(path, "Reading the phrase table"):
+    for numbers, lines in _read_fields(path, "Reading the phrase table"):
         source_lengths = sources.add([fields[0] for fields in lines])
         target_lengths = targets.add([fields[1] for fields in lines])
         bad = (source_lengths == 0) | (
             np.maximum(source_lengths, target_lengths) > MAX_PHRASE_WORDS
         )
-        _refuse(path, first, bad, f"a phrase must have from 1 to {MAX_PHRASE_WORDS} words")
-        numbers = range(first, first + len(lines))
+        _refuse(path, numbers, bad, f"a phrase must have from 1 to {MAX_PHRASE_WORDS} words")
         scores.append(_log_scores(path, numbers, [f[2] for f in lines], len(score_names)))
-        patterns = alignments.add(path, first, [f[3] if len(f) > 3 else "" for f in lines])
+        patterns = alignments.add(path, numbers, [f[3] if len(f) > 3 else "" for f in lines])
         needed = np.array(alignments.extents)[patterns]
         bad = (needed[:, 0] > source_lengths) | (needed[:, 1] > target_lengths)
-        _refuse(path, first, bad, "the word alignment points outside the phrase")
+        _refuse(path, numbers, bad, "the word alignment points outside the phrase")
         alignment_of.extend(patterns)
         pairs.extend(map(_pair_key, lines))
     if not scores:
@@ -68,8 +69,8 @@ def _read_reordering(path: FilePath, pairs: Array) -> tuple[Array, Array]:
     numbers: defaultdict[str, int] = defaultdict(count(1).__next__)
     first_lines: dict[str, int] = {}
     keys, patterns = array("q"), array("i")
-    for first, lines in _read_fields(path, "Reading the reordering table"):
-        for line, fields in enumerate(lines, first):
+    for line_numbers, lines in _read_fields(path, "Reading the reordering table"):
+        for line, fields in zip(line_numbers, lines, strict=True):
             first_lines.setdefault(fields[2], line)
         keys.extend(map(_pair_key, lines))
         patterns.extend(numbers[fields[2]] for fields in lines)
@@ -82,29 +83,32 @@ def _read_reordering(path: FilePath, pairs: Array) -> tuple[Array, Array]:
     return pattern_of.astype(np.int32), np.vstack([np.zeros_like(scores[:1]), scores])
 
 
-def _read_fields(path: FilePath, title: str) -> Iterator[tuple[int, list[list[str]]]]:
-    """Batches of lines that are not blank, split into fields, and the number of the first."""
+def _read_fields(path: FilePath, title: str) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Batches of lines that are not blank, split into fields, after their numbers."""
     first = 1
     with task(title) as advance:
         for lines in batched(read_lines(path), _LINES_AT_ONCE):
-            while lines and not lines[-1].strip():
-                lines.pop()
-            fields = [line.split("|||", 4) for line in lines]
+            numbers = [number for number, line in enumerate(lines, first) if line.strip()]
+            fields = [_single_spaced(lines[number - first]).split("|||", 4) for number in numbers]
             bad = np.fromiter(map(len, fields), np.int64) < 3
-            _refuse(path, first, bad, "expected 'source ||| target ||| scores'")
+            _refuse(path, numbers, bad, "expected 'source ||| target ||| scores'")
             if fields:
-                yield first, fields
+                yield numbers, fields
             first += _LINES_AT_ONCE
             advance(len(lines))
 
 
+def _single_spaced(line: str) -> str:
+    return _BLANKS.sub(" ", line) if "\t" in line or "  " in line else line
+
+
 def _pair_key(fields: Sequence[str]) -> int:
-    return hash((fields[0].strip(), fields[1].strip()))
+    return hash((fields[0].strip(" "), fields[1].strip(" ")))
 
 
-def _refuse(path: FilePath, first: int, bad: Array, cause: str) -> None:
+def _refuse(path: FilePath, lines: Sequence[int], bad: Array, cause: str) -> None:
     if bad.any():
-        raise InputError(path, cause, first + int(bad.argmax()))
+        raise InputError(path, cause, lines[bad.argmax()])
 
 
 def _log_scores(path: FilePath, lines: Sequence[int], texts: Sequence[str], width: int) -> Array:
@@ -154,14 +158,14 @@ class _Alignments:
         self.extents: list[tuple[int, int]] = []  # the source and target words that each needs
         self._numbers: dict[str, int] = {}
 
-    def add(self, path: FilePath, first: int, texts: list[str]) -> list[int]:
+    def add(self, path: FilePath, lines: Sequence[int], texts: list[str]) -> list[int]:
         for text in dict.fromkeys(texts):
             if text in self._numbers:
                 continue
             points = [point.partition("-") for point in text.split()]
             if not all(s.isdecimal() and t.isdecimal() and len(s + t) < 9 for s, _, t in points):
                 cause = f"expected an alignment such as '0-0 1-2', found {excerpt(text.strip())}"
-                raise InputError(path, cause, first + texts.index(text))
+                raise InputError(path, cause, lines[texts.index(text)])
             pairs = sorted({(int(source), int(target)) for source, _, target in points})
             self._numbers[text] = len(self.links)
             self.links.append([source << 8 | target for source, target in pairs])

@@ -1,0 +1,125 @@
+"""Writes a translation model as a Moses phrase-based system."""
+
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from slt.core.errors import SltError
+from slt.core.files import FilePath, draft_beside
+from slt.core.lattice import ASR
+from slt.core.progress import log
+from slt.decoder.features import distortion, recogniser, reordering
+from slt.decoder.system import PhraseSystem
+from slt.lm.arpa import write_arpa
+from slt.model.moses_forms import ExportedForm
+from slt.model.translation import TranslationModel
+from slt.phrases.moses_writing import write_phrase_table
+
+INI = "moses.ini"
+
+_TABLE_FILE, _REORDERING_FILE = "phrase-table.gz", "reordering-table.gz"
+_FACTORS = "input-factor=0 output-factor=0"
+_KENLM_ORDERS = range(2, 7)
+_MAX_PHRASE_LENGTH = 300  # In a lattice Moses counts nodes, not words, and an arc may skip many.
+
+
+def export_moses(model: TranslationModel, path: FilePath) -> None:
+    """Make the folder `path`, which must be new or empty. It appears whole or not at all."""
+    folder = Path(path).resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise SltError(f"{path} exists already; name a new or empty folder")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft_beside(folder)
+    try:
+        draft.mkdir()
+        _write_system(model, draft, _named_as(folder))
+        if folder.exists():
+            folder.rmdir()  # It fails if something has been put there meanwhile.
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _named_as(folder: Path) -> Path:
+    """Moses looks for files from its working folder, so full paths are best where it reads them."""
+    if re.search(r"[\s#=]", str(folder)) or not str(folder).isprintable():
+        log.warning(f"Moses cannot read the path {folder} from {INI}: run it inside that folder.")
+        return Path()
+    return folder
+
+
+def _write_system(model: TranslationModel, draft: Path, named: Path) -> None:
+    system, table = model.system, model.system.table
+    models = [held.ngrams for held in system.language_models]
+    source = ExportedForm.of(model.source, [table.source_vocabulary])
+    target = ExportedForm.of(
+        model.target, [table.target_vocabulary, *(ngrams.vocabulary for ngrams in models)]
+    )
+    for side, form in (("input", source), ("output", target)):
+        if form.escapes_added:
+            log.info(f"In Moses's {side}, & | [ ] are written &amp; &#124; &#91; &#93;")
+    lines = [source.comment("source"), target.comment("target"), *_configuration(system, named)]
+    (draft / INI).write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
+
+    table = replace(
+        table,
+        source_vocabulary=source.escape(table.source_vocabulary),
+        target_vocabulary=target.escape(table.target_vocabulary),
+    )
+    reordering_file = draft / _REORDERING_FILE if table.has_reordering else None
+    write_phrase_table(table, draft / _TABLE_FILE, reordering_file)
+    for number, ngrams in enumerate(models):
+        if ngrams.order not in _KENLM_ORDERS:
+            log.warning(
+                f"The usual build of Moses reads no language model of order {ngrams.order}."
+            )
+        escaped = replace(ngrams, vocabulary=target.escape(ngrams.vocabulary))
+        write_arpa(escaped, draft / _arpa_file(number))
+
+
+def _arpa_file(number: int) -> str:
+    return f"lm{number}.arpa.gz"
+
+
+def _configuration(system: PhraseSystem, folder: Path) -> Iterator[str]:
+    features = list(_features(system, folder))
+    sections = {
+        "input-factors": ["0"],
+        "mapping": ["0 T 0"],
+        "distortion-limit": [-1 if system.distortion_limit is None else system.distortion_limit],
+        "max-phrase-length": [_MAX_PHRASE_LENGTH],
+        "feature": [f"{kind} name={name} {rest}".strip() for kind, name, rest, _ in features],
+        "weight": [f"{name}= {' '.join(map(repr, values))}" for _, name, _, values in features],
+    }
+    for heading, lines in sections.items():
+        yield from ("", f"[{heading}]", *map(str, lines))
+
+
+def _features(system: PhraseSystem, folder: Path) -> Iterator[tuple[str, str, str, list[float]]]:
+    """Each feature's kind, name, arguments and weights."""
+    table = system.table
+
+    def weights(names: Sequence[str]) -> list[float]:
+        return [system.weights[name] for name in names]
+
+    yield "UnknownWordPenalty", "UnknownWordPenalty0", "", weights(["unknown_words"])
+    yield "WordPenalty", "WordPenalty0", "", weights(["word_penalty"])
+    yield "PhrasePenalty", "PhrasePenalty0", "", weights(["phrase_penalty"])
+    yield "Distortion", "Distortion0", "", weights([distortion.NAME])
+    arguments = f"num-features={len(table.score_names)} table-limit={system.table_limit or 0}"
+    arguments += f" {_FACTORS} path={folder / _TABLE_FILE}"
+    yield "PhraseDictionaryMemory", "TranslationModel0", arguments, weights(table.score_names)
+    if table.has_reordering:
+        arguments = "num-features=6 type=wbe-msd-bidirectional-fe-allff"
+        arguments += f" {_FACTORS} path={folder / _REORDERING_FILE}"
+        yield "LexicalReordering", "LexicalReordering0", arguments, weights(reordering.NAMES)
+    for number, held in enumerate(system.language_models):
+        arguments = f"factor=0 order={held.ngrams.order} path={folder / _arpa_file(number)}"
+        yield "KENLM", f"LM{number}", arguments, weights([held.name])
+
+    per_word = system.weights[recogniser.SOURCE_WORDS]
+    values = [system.weights[ASR], *([-per_word] if per_word else [])]  # Moses counts a word as -1.
+    arguments = f"num-features={len(values)} num-input-features=1 real-word-count={len(values) - 1}"
+    yield "InputFeature", "InputFeature0", arguments, values
