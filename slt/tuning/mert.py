@@ -12,20 +12,24 @@ _RUNS = 4
 _MOST_SWEEPS = 3
 _MOST_AXES, _RANDOM_DIRECTIONS = 32, 8
 _RESTART_SPREAD = 0.03
-_REACH = 0.25
-"""How far one search may go. The lists say little about weights far from those that made them."""
+_NEAR, _FAR = 0.25, 4.0
+"""How far one search may go. The lists say little about weights far from those that made them,
+so it goes far only when nothing near is better."""
 _LEAST_GAIN = 1e-3
 
 
 def mert(problem: Problem) -> Array:
     """The mean of several climbs, which carries to other text better than the highest one."""
-    jobs = enumerate(problem.random.spawn(_RUNS))
-    peaks = list(problem.executor.map(lambda job: _climb(problem, job[1], job[0] > 0), jobs))
-    mean = np.mean(peaks, axis=0)
-    return mean if problem.gain(mean) > problem.gain(problem.weights) else peaks[0]
+    for reach in (_NEAR, _FAR):
+        jobs = [(random, run > 0, reach) for run, random in enumerate(problem.random.spawn(_RUNS))]
+        peaks = list(problem.executor.map(lambda job: _climb(problem, *job), jobs))
+        for weights in (np.mean(peaks, axis=0), peaks[0]):
+            if problem.gain(weights) > problem.gain(problem.weights):
+                return weights
+    return problem.weights
 
 
-def _climb(problem: Problem, random: np.random.Generator, restart: bool) -> Array:
+def _climb(problem: Problem, random: np.random.Generator, restart: bool, reach: float) -> Array:
     pool, units = problem.pool, problem.units
     weights = problem.weights + restart * _RESTART_SPREAD * units * random.normal(size=len(units))
     scores, reached = model_scores(pool, weights), problem.gain(weights)
@@ -33,7 +37,7 @@ def _climb(problem: Problem, random: np.random.Generator, restart: bool) -> Arra
         before = reached
         for direction in _directions(units, random):
             slopes = model_scores(pool, direction)
-            distance, gain = line_search(pool, problem.formula, scores, slopes, _REACH)
+            distance, gain = line_search(pool, problem.formula, scores, slopes, reach)
             if gain > reached + _LEAST_GAIN:
                 weights, scores = weights + distance * direction, scores + distance * slopes
                 reached = gain

@@ -18,9 +18,10 @@ _RUNS = 2
 _UPDATES = 10_000
 """The segments that a run visits, in whole passes."""
 _MOST_PASSES = 30
-_LARGEST_STEP = 0.001
-_MARGIN = 0.1
-"""The lead in model score that is asked for a point of the metric, on a segment of mean length."""
+_LARGEST_STEP = 0.0004
+_MARGINS = (0.004, 0.02, 0.2)
+"""The lead in model score that is asked for a point of the metric, on a segment of mean length.
+A small one follows the metric closely; a large one sees past a plateau."""
 
 
 class _Learner(NamedTuple):
@@ -36,29 +37,31 @@ class _Learner(NamedTuple):
 
 
 def mira(problem: Problem) -> Array:
-    """The mean of the weights at all visits of several runs, each in its own order."""
+    """For the margin that does best, the mean of the weights at all visits of several runs."""
+    jobs = zip(np.repeat(_MARGINS, _RUNS), problem.random.spawn(len(_MARGINS) * _RUNS), strict=True)
+    runs = list(problem.executor.map(lambda job: _run(problem, *job), jobs))
+    return max(np.reshape(runs, (len(_MARGINS), _RUNS, -1)).mean(axis=1), key=problem.gain)
+
+
+def _run(problem: Problem, margin: float, random: np.random.Generator) -> Array:
     pool = problem.pool
     passes = min(-(-_UPDATES // pool.n_segments), _MOST_PASSES)
     chosen = best_rows(pool, problem.weights)
-
-    def run(random: np.random.Generator) -> Array:
-        totals = totals_of(pool, chosen)
-        learner = _Learner(
-            problem.weights.copy(),
-            np.zeros_like(problem.weights),
-            problem.units**2,
-            chosen.copy(),
-            totals,
-            np.empty_like(totals),
-            np.empty(np.diff(pool.offsets).max()),
-            _MARGIN * pool.n_segments,
-            _LARGEST_STEP,
-        )
-        for _ in range(passes):
-            _learn(pool, problem.formula, random.permutation(pool.n_segments), learner)
-        return learner.weight_sums / (passes * pool.n_segments)
-
-    return np.mean(list(problem.executor.map(run, problem.random.spawn(_RUNS))), axis=0)
+    totals = totals_of(pool, chosen)
+    learner = _Learner(
+        problem.weights.copy(),
+        np.zeros_like(problem.weights),
+        problem.units**2,
+        chosen,
+        totals,
+        np.empty_like(totals),
+        np.empty(np.diff(pool.offsets).max()),
+        float(margin * pool.n_segments),
+        _LARGEST_STEP,
+    )
+    for _ in range(passes):
+        _learn(pool, problem.formula, random.permutation(pool.n_segments), learner)
+    return learner.weight_sums / (passes * pool.n_segments)
 
 
 @kernel

@@ -22,7 +22,7 @@ class TuningSettings:
     """The features to tune. By default, all."""
     asr_nbest: int | None = None
     """How many of the recogniser's paths are considered. By default, all."""
-    length_doubt: float = 0.02
+    length_doubt: float = 0.03
     """By what share the length of other texts' references is expected to differ. For BLEU."""
 
     def __post_init__(self) -> None:

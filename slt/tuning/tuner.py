@@ -16,6 +16,7 @@ from slt.core.executor import Executor
 from slt.core.files import FilePath, read_lines
 from slt.core.lattice import Lattice
 from slt.core.progress import log, task
+from slt.core.text import bare
 from slt.core.tokens import mend_words
 from slt.decoder.engine import PhraseDecoder
 from slt.decoder.features.phrase import UNKNOWN_WORD_SCORE
@@ -49,7 +50,7 @@ class DevSet:
             check_counts(self.name, len(self.lattices), f"reference {number}", len(lines))
         if not any(lattice.words for lattice in self.lattices):
             raise SltError(f"{self.name} has no words to tune on")
-        if not any(map(str.strip, chain.from_iterable(self.references))):
+        if not any(map(bare, chain.from_iterable(self.references))):
             raise SltError(f"the references of {self.name} have no words")
 
     @classmethod
