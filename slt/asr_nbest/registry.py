@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from slt.asr_nbest import cn, nbest, plf, text
+from slt.asr_nbest import cn, jsonl, nbest, plf, text
 from slt.asr_nbest.source import ReadOptions, Source
 from slt.core.errors import SltError
 from slt.core.files import FilePath
@@ -24,7 +24,7 @@ class Reader(Protocol):
         """The segments, in order. A fault raises `source.error`."""
 
 
-READERS: dict[str, Reader] = {"plf": plf, "nbest": nbest, "cn": cn, "text": text}
+READERS: dict[str, Reader] = {"jsonl": jsonl, "plf": plf, "nbest": nbest, "cn": cn, "text": text}
 """By name, in the order in which they are tried: the most distinctive first."""
 
 _DEFAULTS = ReadOptions()
