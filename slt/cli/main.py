@@ -8,16 +8,18 @@ from typing import Annotated
 
 import typer
 
-from slt.cli import import_moses, info, train, train_enricher, translate, tune
+from slt.cli import demo, export_moses, import_moses, info, train, train_enricher, translate, tune
 from slt.cli.console import reporting
 from slt.cli.options import ListOptionsCommand
 from slt.core.errors import SltError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
+    demo.demo,
     translate.translate,
     train.train,
     import_moses.import_moses,
+    export_moses.export_moses,
     train_enricher.train_enricher,
     info.info,
 ):

@@ -85,7 +85,7 @@ def _arpa_file(number: int) -> str:
 
 def _configuration(system: PhraseSystem, folder: Path) -> Iterator[str]:
     features = list(_features(system, folder))
-    sections = {
+    sections: dict[str, Sequence[object]] = {
         "input-factors": ["0"],
         "mapping": ["0 T 0"],
         "distortion-limit": [-1 if system.distortion_limit is None else system.distortion_limit],

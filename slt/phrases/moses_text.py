@@ -108,7 +108,7 @@ def _pair_key(fields: Sequence[str]) -> int:
 
 def _refuse(path: FilePath, lines: Sequence[int], bad: Array, cause: str) -> None:
     if bad.any():
-        raise InputError(path, cause, lines[bad.argmax()])
+        raise InputError(path, cause, lines[int(bad.argmax())])
 
 
 def _log_scores(path: FilePath, lines: Sequence[int], texts: Sequence[str], width: int) -> Array:
