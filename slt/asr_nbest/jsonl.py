@@ -87,7 +87,7 @@ def _lattice(record: dict[str, Any]) -> Lattice:
     scores = record.pop("scores", {})
     if not isinstance(scores, dict):
         raise LatticeError('scores must be lists by name, as in {"asr": [-0.1, -2.3]}')
-    values = {
+    values: dict[str, Any] = {
         name: _column(name, value, _COLUMNS[name], n_arcs)
         if name in _COLUMNS
         else _LABELS[name](name, value)
