@@ -15,3 +15,46 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip(f"no real data at {folder}; set SLT_SHARED to its place")
     return folder
+
+
+def _imported(folder, ini, source, target):
+    from slt.model.model import save_model
+    from slt.model.moses_import import import_moses
+
+    save_model(folder, {}, import_moses(ini, source, target))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def lectures_model(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lectures")
+    return _imported(folder, shared / "moses/lectures/moses.ini", "en", "de")
+
+
+@pytest.fixture(scope="session")
+def calls_model(shared, tmp_path_factory):
+    return _imported(tmp_path_factory.mktemp("calls"), shared / "moses/calls/moses.ini", "es", "en")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A Spanish-English model of a dozen words, with an English enricher. Do not change it."""
+    from tests.tiny import write_model
+
+    return write_model(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture
+def slt(monkeypatch, capsys):
+    """Run the command in this process. Gives its exit status, output and messages."""
+    from slt.cli.main import main
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["slt", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        code = stop.value.code
+        return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
+
+    return run

@@ -1,4 +1,4 @@
-"""Machine-level helpers for kernels: hashing and prefetching."""
+"""Machine-level helpers for kernels: hashing, prefetching and choosing without a branch."""
 
 from typing import Any
 
@@ -42,3 +42,16 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.int64), generate
+
+
+@intrinsic
+def choose(typing_context: Any, condition: Any, one: Any, other: Any) -> Any:
+    """`one if condition else other`, without a branch. For conditions that are hard to predict."""
+    result = typing_context.unify_types(types.unliteral(one), types.unliteral(other))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        selection = builder.select(*arguments)
+        selection.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return selection
+
+    return result(types.boolean, result, result), generate

@@ -10,7 +10,7 @@ MAX_K = 10_000
 
 @dataclass(frozen=True)
 class Beam:
-    """Margins are in units of the system's `weight_scale`, so they hold for any scale of weights."""
+    """Margins are in units of the system's `weight_scale`, so any scale of weights will do."""
 
     stack_size: int
     margin: float
@@ -23,7 +23,7 @@ class Beam:
     @classmethod
     def of_size(cls, size: int = DEFAULT_SIZE, k: int = 1) -> "Beam":
         """The margins that pay best for a stack size, when `k` candidates are wanted."""
-        doublings = log2(size)
-        margin = 0.2 + 0.18 * doublings
-        slack = max(0.0, 0.08 * (doublings - 3.5))
+        size = max(size, k // 2)
+        margin = 0.2 + 0.18 * log2(size) + 0.03 * log2(k)
+        slack = max(0.0, 0.08 * (log2(size) - 3.5)) + 0.02 * log2(k)
         return cls(size, margin, slack, margin + slack)

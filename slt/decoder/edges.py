@@ -73,7 +73,7 @@ def _add_edge(
 
     depth = space.nodes[end]["depth"] - space.nodes[start]["depth"]
     stack = space.stacks[group["stack"] + depth]
-    if estimate < max(best, stack["estimate"]) - search.pruning.edge_beam:
+    if estimate < max(best, stack["estimate"]) - space.state[0]["edge_beam"]:
         return best
     number = space.state[0]["edges"]
     if number == len(space.edges):
@@ -137,7 +137,7 @@ def _cover(group: Any, span: Any) -> Any:
 
 @inline
 def _swappable_start(search: Search, space: Workspace, edge: Any) -> int:
-    """The span's start, if a later phrase can end there. If not, hypotheses need not differ by it."""
+    """The span's start if a later phrase can end there. Otherwise it cannot matter."""
     start = space.spans[edge["span"]]["start"]
     can_swap = reordering.is_on(search.reordering) and start > space.gaps[edge["gap"]]["start"]
     return start if can_swap else NONE

@@ -23,7 +23,7 @@ from slt.decoder.workspace import ArenaFull, Workspace, forget_options, grown, n
 
 
 class PhraseDecoder:
-    """Memory and time grow with the square of a lattice's nodes: split or prune beyond thousands."""
+    """Memory grows with the square of a lattice's nodes: split or prune beyond thousands."""
 
     def __init__(self, system: PhraseSystem, beam: int | Beam = DEFAULT_SIZE) -> None:
         self.system, self.beam = system, beam

@@ -121,10 +121,12 @@ def _add_values(search: Search, space: Workspace, steps: Array, values: Array) -
             )
         last_option, last_start, last_end = number, span["start"], span["end"]
 
+    queries = space.queries[0][:1]
     for model in search.language_models:
         total, context = 0.0, begin_state(model.table)
         for step in steps:
             option = space.options[space.transitions[step]["option"]]
-            log_prob, context = language_model.extend(model, context, option)
-            total += log_prob
+            language_model.ask(model, queries[0], context, option)
+            language_model.answer(model, queries, space.pending)
+            total, context = total + queries[0]["log_prob"], queries[0]["state"]
         values[model.column] = total + language_model.finish(model, context)

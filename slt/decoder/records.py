@@ -129,7 +129,16 @@ TRANSITION = _record(  # one way to reach a hypothesis from an earlier one
     used=_INDEX,  # the derivation of `previous` that it extended last
 )
 
-EXPANSION = _record(edge=_INDEX, hypothesis=_INDEX, option=_INDEX)
+EXPANSION = _record(edge=np.uint32, hypothesis=np.uint32, option=np.uint32)
+
+QUERY = _record(  # an option's words, being scored by a language model
+    log_prob=np.float32,
+    state=_INDEX,
+    inner=_INDEX,  # the state that the words so far would lead to without context
+    position=np.uint32,
+    end=np.uint32,
+    kind=np.uint8,
+)
 
 DERIVATION = _record(
     score=_SCORE,
@@ -151,6 +160,10 @@ STATE = _record(
     lattices=np.int64,  # of the batch, that are done
     final=np.int64,  # the last node of the lattice in hand
     stamp=np.int64,  # a slot with another stamp is free
+    # The beam for the lattice in hand, as in `Pruning`:
+    stack_size=np.int64,
+    beam=_SCORE,
+    edge_beam=_SCORE,
     # The stack being filled:
     first_hypothesis=np.int64,
     heap_size=np.int64,

@@ -25,36 +25,51 @@ def decode_batch(search: Search, space: Workspace) -> None:
         row = space.list_ends[lattice]
         if first_arc == end_arc:
             write_candidate(search, space, START, row)
-            row += 1
+            count = 1
         else:
-            goal = _decode_lattice(search, space, first_arc, end_arc)
-            start_derivations(space, goal)
-            for _ in range(search.pruning.k):
-                derivation = next_derivation(search, space, goal)
-                if derivation == NONE:
-                    break
-                write_candidate(search, space, derivation, row)
-                row += 1
-        space.list_ends[lattice + 1] = row
+            load_lattice(search, space, first_arc, end_arc)
+            find_spans(search, space)
+            estimate_future(space)
+            count = _translate(search, space, row)
+        space.list_ends[lattice + 1] = row + count
         space.state[0]["lattices"] = lattice + 1
 
 
 @inline
-def _decode_lattice(search: Search, space: Workspace, first_arc: int, end_arc: int) -> int:
-    load_lattice(search, space, first_arc, end_arc)
-    find_spans(search, space)
-    estimate_future(space)
-    goal = _fill_stacks(search, space)
-    if goal == NONE:
+def _translate(search: Search, space: Workspace, row: int) -> int:
+    """Write the lattice's candidates from `row` on, and return how many there are."""
+    state, pruning = space.state[0], search.pruning
+    state["stack_size"] = pruning.stack_size
+    state["beam"], state["edge_beam"] = pruning.beam, pruning.edge_beam
+    count = _search(search, space, row)
+    if count < pruning.k:  # A short segment has few translations close to its best.
+        state["stack_size"] = max(pruning.stack_size, pruning.k)
+        state["beam"] = state["edge_beam"] = np.inf
+        count = _search(search, space, row)
+    if count == 0:
         # Distances in a lattice depend on the path, so all that the beam kept may end in a jump
         # over the limit. Without reordering there is always a way through.
-        for node in range(space.state[0]["final"]):
+        for node in range(state["final"]):
             space.nodes[node]["reach"] = node
-        goal = _fill_stacks(search, space)
-    return goal
+        count = _search(search, space, row)
+    return count
 
 
 @subroutine
+def _search(search: Search, space: Workspace, row: int) -> int:
+    goal = _fill_stacks(search, space)
+    if goal == NONE:
+        return 0
+    start_derivations(space, goal)
+    for rank in range(search.pruning.k):
+        derivation = next_derivation(search, space, goal)
+        if derivation == NONE:
+            return rank
+        write_candidate(search, space, derivation, row + rank)
+    return search.pruning.k
+
+
+@inline
 def _fill_stacks(search: Search, space: Workspace) -> int:
     """The goal hypothesis, or NONE if none was reached."""
     state = space.state[0]

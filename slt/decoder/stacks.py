@@ -20,15 +20,15 @@ def fill_stack(search: Search, space: Workspace, number: int, is_last: bool) -> 
 
     In the last stack all recombines into one hypothesis, the goal.
     """
-    state, stack, pruning = space.state[0], space.stacks[number], search.pruning
+    state, stack = space.state[0], space.stacks[number]
     state["stamp"] += 1
     state["first_hypothesis"], state["expansions"], state["heap_size"] = state["hypotheses"], 0, 0
-    state["heap_limit"] = max(pruning.stack_size, 2 * pruning.k) if is_last else pruning.stack_size
+    state["heap_limit"] = max(state["stack_size"], 2 * search.pruning.k * is_last)
     if state["heap_limit"] > len(space.heap):
         raise ArenaFull("heap")
     state["threshold"] = -np.inf
     # An edge's estimate is an upper bound, so a first floor drawn from it may let nothing through.
-    for floor in (stack["estimate"] - pruning.edge_beam, -np.inf):
+    for floor in (stack["estimate"] - state["edge_beam"], -np.inf):
         if state["hypotheses"] == state["first_hypothesis"]:
             state["floor"] = floor
             _expand_edges(search, space, stack, is_last)
@@ -83,18 +83,20 @@ def _score_expansions(search: Search, space: Workspace, is_last: bool) -> None:
     if 2 * (state["hypotheses"] + len(expansions) - state["first_hypothesis"]) > len(space.slots):
         raise ArenaFull("slots")
 
-    for expansion in expansions:
-        for index in range(len(models)):
-            context = space.lm_states[expansion["hypothesis"] * len(models) + index]
-            option = space.options[expansion["option"]]
-            language_model.prefetch_extend(models[index], context, option)
-    for expansion in expansions:
-        _score_expansion(search, space, expansion, is_last)
+    for index in range(len(models)):
+        queries = space.queries[index][: len(expansions)]
+        for number in range(len(expansions)):
+            context = space.lm_states[expansions[number]["hypothesis"] * len(models) + index]
+            option = space.options[expansions[number]["option"]]
+            language_model.ask(models[index], queries[number], context, option)
+        language_model.answer(models[index], queries, space.pending)
+    for number in range(len(expansions)):
+        _score_expansion(search, space, number, is_last)
 
 
 @inline
-def _score_expansion(search: Search, space: Workspace, expansion: Any, is_last: bool) -> None:
-    state, models = space.state[0], search.language_models
+def _score_expansion(search: Search, space: Workspace, place: int, is_last: bool) -> None:
+    state, models, expansion = space.state[0], search.language_models, space.expansions[place]
     edge, option = space.edges[expansion["edge"]], space.options[expansion["option"]]
     previous, lies = space.hypotheses[expansion["hypothesis"]], edge["orientation"]
     score = previous["score"] + previous["forward"][lies] + edge["score"]
@@ -102,8 +104,8 @@ def _score_expansion(search: Search, space: Workspace, expansion: Any, is_last: 
 
     fresh, key = state["hypotheses"], mix(edge["key"], option["signature"])
     for index in range(len(models)):
-        context = space.lm_states[expansion["hypothesis"] * len(models) + index]
-        log_prob, context = language_model.extend(models[index], context, option)
+        query = space.queries[index, place]
+        log_prob, context = query["log_prob"], query["state"]
         if is_last:
             log_prob += language_model.finish(models[index], context)
         score += models[index].weight * log_prob
@@ -135,7 +137,7 @@ def _score_expansion(search: Search, space: Workspace, expansion: Any, is_last: 
 @inline
 def _raise_threshold(search: Search, space: Workspace, priority: float, counts: bool) -> None:
     state = space.state[0]
-    threshold = max(state["threshold"], priority - search.pruning.beam)
+    threshold = max(state["threshold"], priority - state["beam"])
     if counts:
         limit = state["heap_limit"]
         state["heap_size"] = keep_largest(space.heap, state["heap_size"], limit, priority)
@@ -148,7 +150,7 @@ def _raise_threshold(search: Search, space: Workspace, priority: float, counts: 
 @inline
 def close_stack(search: Search, space: Workspace, stack: int) -> None:
     """Keep the best hypotheses, put them in groups, and queue the groups' edges."""
-    state, count = space.state[0], 0
+    state, models, count = space.state[0], search.language_models, 0
     if state["hypotheses"] - state["first_hypothesis"] > len(space.keys):
         raise ArenaFull("keys")
     for number in range(state["first_hypothesis"], state["hypotheses"]):
@@ -159,12 +161,16 @@ def close_stack(search: Search, space: Workspace, stack: int) -> None:
 
     first_group = state["groups"]
     state["stamp"] += 1
-    for number in space.items[: min(count, search.pruning.stack_size)]:
+    for number in space.items[: min(count, state["stack_size"])]:
         edge = space.edges[space.hypotheses[number]["edge"]]
         group = claim_slot(space.slots, edge["key"], state["stamp"], state["groups"])
         if group == state["groups"]:
             open_group(search, space, edge, stack)
         join_group(space, space.groups[group], number)
+        for index in range(len(models)):
+            language_model.prefetch_state(
+                models[index], space.lm_states[number * len(models) + index]
+            )
     best = -np.inf
     for group in range(first_group, state["groups"]):
         best = add_edges(search, space, group, best)

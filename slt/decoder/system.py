@@ -48,6 +48,21 @@ class PhraseSystem:
     table_limit: int | None = 20
     """How many translations of a source phrase are tried."""
 
+    def __post_init__(self) -> None:
+        # These can be edited in a manifest, and the search indexes by them without checking.
+        for limit, least in ((self.distortion_limit, 0), (self.table_limit, 1)):
+            if limit is not None and not (isinstance(limit, int) and least <= limit < 1 << 20):
+                raise ValueError(f"{limit!r} cannot be a limit")
+        if len(self.weights) != len(
+            _feature_names(self.table, [m.name for m in self.language_models])
+        ):
+            raise ValueError("two features have the same name")
+        if (
+            not self.language_models
+            or len(self.table.score_names) != self.table.rows.scores.shape[1]
+        ):
+            raise ValueError("a system needs a language model, and a name for each score")
+
     @classmethod
     def build(
         cls,

@@ -36,6 +36,8 @@ class Workspace(NamedTuple):
     lm_states: Array  # int32 [hypotheses * language models]
     transitions: Array
     expansions: Array
+    queries: Array  # QUERY [language models, expansions]
+    pending: Array
     slots: Array  # SLOT, for recombination
     heap: Array
     keys: Array  # for sorting
@@ -64,7 +66,7 @@ _COMPANIONS = {
 
 
 def new_workspace(n_phrases: int, n_features: int, n_language_models: int) -> Workspace:
-    """Pages that are never touched cost no memory, so the arenas start large enough for most jobs."""
+    """Untouched pages cost no memory, so the arenas start large enough for most jobs."""
     small, medium, large = 1 << 10, 1 << 14, 1 << 17
     return Workspace(
         state=np.zeros(1, records.STATE),
@@ -80,6 +82,8 @@ def new_workspace(n_phrases: int, n_features: int, n_language_models: int) -> Wo
         lm_states=np.zeros(medium * n_language_models, np.int32),
         transitions=np.zeros(2 * medium, records.TRANSITION),
         expansions=np.zeros(EXPANSIONS_AT_ONCE, records.EXPANSION),
+        queries=np.zeros((n_language_models, EXPANSIONS_AT_ONCE), records.QUERY),
+        pending=np.zeros(EXPANSIONS_AT_ONCE, np.uint32),
         slots=np.zeros(small // 2, records.SLOT),
         heap=np.zeros(small),
         keys=np.zeros(small),

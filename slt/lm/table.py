@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slt.core.arrays import Array
-from slt.core.intrinsics import GOLDEN, home_slot, prefetch
+from slt.core.intrinsics import GOLDEN, choose, home_slot, prefetch
 from slt.core.jit import inline
 
 UNKNOWN, BEGIN, END = 0, 1, 2
@@ -52,18 +52,25 @@ def find_slot(transitions: Array, key: Any) -> int:
 
 
 @inline
+def try_word(table: NgramTable, state: int, word: int) -> tuple[bool, Any, int]:
+    """Whether `word` was seen in a state with context, and its transition or else the back-off."""
+    context = table.states[state]
+    if context["successors"] & successor_bit(word):
+        found = table.transitions[find_slot(table.transitions, transition_key(state, word))]
+        if found["key"] != 0:
+            return True, found["log_prob"], found["next"]
+    return False, context["backoff"], context["shorter"]
+
+
+@inline
 def advance(table: NgramTable, state: int, word: int) -> tuple[Any, int]:
     """The log probability of `word` in `state`, and the state after it."""
     backoff = np.float32(0)
-    bit = successor_bit(word)
     while state != NO_CONTEXT:
-        context = table.states[state]
-        if context["successors"] & bit:
-            found = table.transitions[find_slot(table.transitions, transition_key(state, word))]
-            if found["key"] != 0:
-                return backoff + found["log_prob"], found["next"]
-        backoff += context["backoff"]
-        state = context["shorter"]
+        found, log_prob, state = try_word(table, state, word)
+        backoff += log_prob
+        if found:
+            return backoff, state
     unigram = table.unigrams[word]
     return backoff + unigram["log_prob"], unigram["next"]
 
@@ -75,12 +82,18 @@ def begin_state(table: NgramTable) -> int:
 
 
 @inline
+def prefetch_try(table: NgramTable, state: int, word: int) -> None:
+    """Start loading what `try_word` may read, without waiting for any of it."""
+    prefetch(table.states, state)
+    prefetch(table.transitions, home_slot(transition_key(state, word), len(table.transitions)))
+
+
+@inline
 def prefetch_advance(table: NgramTable, state: int, word: int) -> None:
-    """Start loading what `advance` will read."""
+    """Start loading the transitions that `advance` will read in the two longest contexts."""
     bit = successor_bit(word)
-    while state != NO_CONTEXT:
+    for _ in range(2):
         context = table.states[state]
-        if context["successors"] & bit:
-            key = transition_key(state, word)
-            prefetch(table.transitions, home_slot(key, len(table.transitions)))
+        slot = home_slot(transition_key(state, word), len(table.transitions))
+        prefetch(table.transitions, choose(context["successors"] & bit != 0, slot, 0))
         state = context["shorter"]

@@ -1,7 +1,7 @@
 """The model folder: a JSON manifest, and a subfolder of arrays for each component.
 
 A new model is written beside its destination and renamed into place. A change to an existing one
-adds subfolders under new names and then replaces the manifest, so it too happens whole or not at all.
+adds subfolders under new names and then replaces the manifest: it happens whole or not at all.
 """
 
 import json

@@ -56,7 +56,7 @@ def test_constraints_equal_exhaustive_decoding(seed):
 def test_a_lattice_with_one_path_equals_its_text(seed):
     rng = random.Random(seed)
     system, _ = random_system(rng)
-    words = rng.choices([*SOURCE, EMPTY], k=7) + ["a"]
+    words = [*rng.choices([*SOURCE, EMPTY], k=7), "a"]
     rng.shuffle(words)
     scores = [-rng.random() for _ in words]
     as_lattice = decode_one(system, Lattice.from_words(words, scores={ASR: scores}), k=5)
@@ -120,7 +120,7 @@ def test_results_depend_on_neither_the_batch_nor_the_size_of_the_arenas(monkeypa
 
     def cramped(*sizes):
         space = workspace.new_workspace(*sizes)
-        kept = ("state", "options_of", "expansions", "between", "trail")
+        kept = ("state", "options_of", "expansions", "queries", "pending", "between", "trail")
         small = {name: a[:2].copy() for name, a in space._asdict().items() if name not in kept}
         return space._replace(**small | {"seen": np.zeros_like(space.seen[:4])})
 

@@ -1,7 +1,7 @@
 """An n-gram model of the target words, or of whatever they are mapped to, such as classes.
 
 Each phrase is scored once without context, and the scores are stored. In the search, as soon as
-the state after a word equals the stored one, the context no longer matters and the rest is known.
+backing off reaches the stored state, the context no longer matters and the rest is known.
 """
 
 from typing import Any, NamedTuple
@@ -9,12 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slt.core.arrays import Array, Ragged, frozen
+from slt.core.intrinsics import prefetch
 from slt.core.jit import inline, kernel
 from slt.decoder.records import FROM_TABLE
-from slt.lm.table import END, NO_CONTEXT, NgramTable, advance, prefetch_advance
+from slt.lm.table import (
+    END,
+    NO_CONTEXT,
+    NgramTable,
+    advance,
+    prefetch_advance,
+    prefetch_try,
+    try_word,
+)
 
 STEP = np.dtype([("word", np.int32), ("state", np.int32), ("rest", np.float32)])
-"""A target word's id in the model, the state after it, and the score from it to the phrase's end."""
+"""A target word's id in the model, the state after it, and the score of it and the rest."""
 
 
 class LanguageModel(NamedTuple):
@@ -56,24 +65,58 @@ def estimate(feature: LanguageModel, kind: int, first_word: int, length: int) ->
 
 
 @inline
-def prefetch_extend(feature: LanguageModel, state: int, option: Any) -> None:
+def ask(feature: LanguageModel, query: Any, state: int, option: Any) -> None:
+    """Set up a query for an option's words after `state`, and start loading what it needs."""
+    query["log_prob"], query["state"], query["inner"] = 0.0, state, NO_CONTEXT
+    query["position"], query["end"] = option["first_word"], option["first_word"] + option["length"]
+    query["kind"] = option["kind"]
     if option["length"]:
-        word = _step(feature, option["kind"], option["first_word"])["word"]
-        prefetch_advance(feature.table, state, word)
+        prefetch_advance(
+            feature.table, state, _step(feature, option["kind"], query["position"])["word"]
+        )
 
 
 @inline
-def extend(feature: LanguageModel, state: int, option: Any) -> tuple[float, int]:
-    """The log probability of an option's words after `state`, and the state after them."""
-    steps = feature.table_steps if option["kind"] == FROM_TABLE else feature.batch_steps
-    last = option["first_word"] + option["length"] - 1
-    total = 0.0
-    for position in range(option["first_word"], last + 1):
-        log_prob, state = advance(feature.table, state, steps[position]["word"])
+def answer(feature: LanguageModel, queries: Array, pending: Array) -> None:
+    """Leave in each query its log probability and its last state.
+
+    Memory latency rules here. The queries move a word at a time, so that their loads overlap.
+    """
+    count = 0
+    for number in range(len(queries)):
+        pending[count] = number
+        count += queries[number]["position"] < queries[number]["end"]
+    while count > 0:
+        unfinished = 0
+        for number in pending[:count]:
+            if _score_word(feature, queries[number]):
+                pending[unfinished] = number
+                unfinished += 1
+        count = unfinished
+
+
+@inline
+def _score_word(feature: LanguageModel, query: Any) -> bool:
+    """Whether the query has further words that depend on the context."""
+    steps = feature.table_steps if query["kind"] == FROM_TABLE else feature.batch_steps
+    step, state, total = steps[query["position"]], query["state"], query["log_prob"]
+    while state != query["inner"]:
+        found, log_prob, state = try_word(feature.table, state, step["word"])
         total += log_prob
-        if position < last and state == steps[position]["state"]:
-            return total + steps[position + 1]["rest"], steps[last]["state"]
-    return total, state
+        if found:
+            query["log_prob"], query["state"], query["inner"] = total, state, step["state"]
+            query["position"] += 1
+            if query["position"] == query["end"]:
+                return False
+            prefetch_try(feature.table, state, steps[query["position"]]["word"])
+            return True
+    query["log_prob"], query["state"] = total + step["rest"], steps[query["end"] - 1]["state"]
+    return False
+
+
+@inline
+def prefetch_state(feature: LanguageModel, state: int) -> None:
+    prefetch(feature.table.states, state)
 
 
 @inline

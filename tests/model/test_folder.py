@@ -1,0 +1,92 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from slt.core.errors import ModelError
+from slt.core.stored import Stored
+from slt.model import folder
+from slt.model.description import describe_model
+
+
+@pytest.fixture
+def model(tiny_model, tmp_path):
+    return shutil.copytree(tiny_model, tmp_path / "model")
+
+
+def component(value):
+    return Stored({"n": value}, {"a": np.full(3, value)}, {"inner": Stored({}, {"b": np.zeros(0)})})
+
+
+def read(path, name):
+    return folder.read_component(path, folder.read_manifest(path)["components"][name])
+
+
+def test_components_are_added_and_replaced(tmp_path):
+    path = tmp_path / "new" / "model"
+    folder.write_components(path, {"one": component(1), "two": component(2)}, {})
+    folder.write_components(path, {"two": component(3)}, {})
+    assert read(path, "one").settings == {"n": 1}
+    assert read(path, "two").arrays["a"].tolist() == [3, 3, 3]
+    assert read(path, "two").parts["inner"].arrays["b"].size == 0
+    assert len(list(path.iterdir())) == 3
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("existing", [False, True])
+def test_a_failed_write_leaves_everything_as_it_was(tmp_path, existing):
+    if existing:
+        folder.write_components(tmp_path / "model", {"one": component(1)}, {})
+    before = sorted(tmp_path.rglob("*"))
+    unsavable = Stored(arrays={"a": np.array([object()])})
+    with pytest.raises(ValueError, match="pickle"):
+        folder.write_components(tmp_path / "model", {"one": component(2), "two": unsavable}, {})
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_folder_of_other_things_is_not_written_to(tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(ModelError, match="is not a model"):
+        folder.write_components(tmp_path, {"one": component(1)}, {})
+
+
+def test_damage_to_any_file_is_found(model):
+    describe_model(model)
+    for file in model.rglob("*.npy"):
+        whole = file.read_bytes()
+        for damaged in (whole[:-1], whole[:-1] + bytes([whole[-1] ^ 1])):
+            file.unlink()
+            file.write_bytes(damaged)
+            with pytest.raises(ModelError, match=file.name):
+                describe_model(model)
+        file.write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda m: m.update(format_version=99), "format 99.*upgrade slt"),
+        (lambda m: m.update(format="other"), "another program's"),
+        (lambda m: m["components"]["translation"].update(folder=".."), "names no subfolder"),
+        (lambda m: m["components"]["translation"].pop("parts"), "damaged"),
+        (
+            lambda m: m["components"]["translation"]["parts"]["phrases"]["settings"].update(
+                table_limit=-3
+            ),
+            "damaged",
+        ),
+        (
+            lambda m: m["components"]["translation"]["parts"]["phrases"]["parts"]["table"][
+                "settings"
+            ].update(scores=["x"]),
+            "damaged",
+        ),
+    ],
+)
+def test_a_bad_manifest_gets_one_clear_line(model, edit, message):
+    manifest = folder.read_manifest(model)
+    edit(manifest)
+    (model / folder.MANIFEST).write_text(json.dumps(manifest))
+    with pytest.raises(ModelError, match=message):
+        describe_model(model)
