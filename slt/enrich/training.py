@@ -49,12 +49,12 @@ def train_enricher(language: str, corpora: Sequence[Iterable[str]]) -> Enricher:
         with task("Learning punctuation"):
             punctuation = train_punctuation(stream, punctuated)
     else:
-        log.warning("The training text has no punctuation, so the model will restore case only.")
+        log.warning(f"The {language} text has no punctuation, so only case will be restored.")
     if cased.any():
         with task("Learning case"):
             case = train_case(stream, cased)
     else:
-        log.warning("The training text is all in one case, so the model will restore marks only.")
+        log.warning(f"The {language} text is all in one case, so only marks will be restored.")
     return Enricher(reader, punctuation, case)
 
 
