@@ -15,6 +15,7 @@ from slt.core.progress import task
 
 # Python gets control back, and so sees Ctrl-C, after about this much work.
 _CELLS_PER_CALL = 100_000_000  # a cell is a source token with a target token of its pair
+_CELLS_PER_TOKEN = 10  # what drawing a link costs, beside its cells
 _PAIRS_PER_CALL = 20_000
 
 
@@ -48,13 +49,15 @@ def sample_links(
     """The last samples of the target's links and of the source's, each uint8 [sample, token]."""
     cells = int(source.lengths @ target.lengths)
     models, n_samples = _schedule(sweeps or int(np.clip(230_000 / np.sqrt(cells + 1), 20, 300)))
+    work = cells + _CELLS_PER_TOKEN * max(len(source.values), len(target.values))
+    n_parts = work // _CELLS_PER_CALL + 1
     samples = [np.empty((n_samples, len(side.values)), np.uint8) for side in (target, source)]
     with task("Aligning words", len(models)) as advance:
         seeds = np.random.SeedSequence(seed % (1 << 64)).spawn(2)
         jobs = zip((source, target), (target, source), seeds, strict=True)
         samplers = list(executor.map(lambda job: Sampler(*job), jobs))
         for number, model in enumerate(models):
-            _sweep_both(samplers, model, cells // _CELLS_PER_CALL + 1, executor)
+            _sweep_both(samplers, model, n_parts, executor)
             if (left := len(models) - 1 - number) < n_samples:
                 for kept, sampler in zip(samples, samplers, strict=True):
                     kept[left] = sampler.state.links
