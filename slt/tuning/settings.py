@@ -16,7 +16,7 @@ class TuningSettings:
     seed: int = 1
     k: int = 100
     """Candidates for each segment in each round."""
-    iterations: int = 8
+    iterations: int = 6
     """The most rounds of decoding and optimising."""
     only: Sequence[str] = ()
     """The features to tune. By default, all."""
