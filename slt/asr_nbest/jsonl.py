@@ -15,6 +15,7 @@ from slt.lattices.build import LatticeError
 
 _FIELDS = [field.name for field in fields(Lattice)]
 _LIKE_JSONL = re.compile(rf'\{{\s*"(?:{"|".join(_FIELDS)})"\s*:')
+_TAILS = re.compile(r'"tails"\s*:\s*\[')
 _GRAPH = ("words", "tails", "heads")
 _UNFIT_IN_TEXT = re.compile("[\0\n\ud800-\udfff]")
 _MAX_NUMBER = 1e30
@@ -22,7 +23,10 @@ _MAX_NUMBER = 1e30
 
 
 def matches(source: Source) -> bool:
-    return bool(source.sample and _LIKE_JSONL.match(source.sample[0]))
+    # Lattices under a comment, or laid out as a JSON array, must not pass for plain text.
+    return bool(
+        (source.sample and _LIKE_JSONL.match(source.sample[0])) or _TAILS.search(source.head)
+    )
 
 
 def read(source: Source) -> Iterator[Lattice]:
@@ -61,7 +65,7 @@ def _record(line: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         raise LatticeError("a number is too long, or brackets are nested too deeply") from None
     if not isinstance(record, dict):
-        raise LatticeError(f"expected a JSON object but found {excerpt(line)}")
+        raise LatticeError(f"expected a JSON object on each line but found {excerpt(line)}")
     if "translation" in record:
         raise LatticeError("this is a translation, not recogniser output")
     for name in record:
@@ -122,9 +126,9 @@ def _text(name: str, value: Any) -> str:
 
 
 def _node(name: str, value: Any) -> int:
-    if type(value) is not int or value < 0:
+    if type(value) not in (int, float) or value < 0 or value % 1 != 0:
         raise _unexpected("a node number from 0", name, value)
-    return value
+    return int(value)
 
 
 def _number(name: str, value: Any) -> float:

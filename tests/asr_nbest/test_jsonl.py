@@ -70,10 +70,19 @@ def test_ranges_and_arrays_are_written_as_lists(tmp_path):
 
 
 def test_a_file_from_another_program(tmp_path):
-    line = json.dumps(GOOD | {"words": ["u\u0308", "b"], "talk": None})
+    line = json.dumps(GOOD | {"words": ["u\u0308", "b"], "tails": [0.0, 1.0], "talk": None})
     (tmp_path / "a").write_bytes(f"\ufeff{line}\r\n\r\n {line}".encode())
     found = [(one.id, one.words) for one in read(tmp_path / "a")]
     assert found == [("0", ["ü", "b"]), ("1", ["ü", "b"])]
+
+
+@pytest.mark.parametrize(
+    "text", [f"// exported\n{json.dumps(GOOD)}", json.dumps([GOOD]), json.dumps(GOOD, indent=1)]
+)
+def test_lattices_in_another_layout_are_not_taken_for_text(tmp_path, text):
+    (tmp_path / "a").write_text(text)
+    with pytest.raises(InputError, match=r"line 1: .*each line"):
+        read(tmp_path / "a")
 
 
 def test_just_the_valid_graphs_are_accepted(tmp_path):
@@ -103,7 +112,8 @@ def test_just_the_valid_graphs_are_accepted(tmp_path):
         ({"heads": [1, 1]}, "not to a higher node"),
         ({"heads": [2, 2]}, "no arc leads to node 1"),
         ({"heads": [True, 2]}, "a node number"),
-        ({"tails": [0, 1.0]}, "a node number"),
+        ({"tails": [0, 0.5]}, "a node number"),
+        ({"tails": [0, float("inf")]}, "a node number"),
         ({"tails": None}, "lacks its list of tails"),
         ({"words": "ab"}, "expected a list in words"),
         ({"words": ["a", None]}, "a line of text"),
