@@ -1,0 +1,1 @@
+"""Readers of the transcripts that speech services and programs write."""
