@@ -23,6 +23,23 @@ class ReadOptions:
     format: str | None = None
     encoding: str = "utf-8"
     scores: Literal["probabilities", "logs"] | None = None
+    words: FilePath | None = None
+    """Kaldi's symbol table. By default, the `words.txt` beside the input."""
+    times: FilePath | None = None
+    """The times of a Kaldi sausage's bins."""
+    transcript: FilePath | None = None
+    """The text of a YAML segment list, a line for each segment."""
+    acoustic_scale: float | None = None
+    """The weight of acoustic scores, where the language model's weigh 1."""
+    frame_shift: float | None = None
+    """The seconds in one of Kaldi's frames."""
+    beam_size: int | None = None
+    """The lines that each utterance has in NeMo's table of beams."""
+    remove_fillers: bool = False
+    language: str | None = None
+    """The language spoken, which tells fillers from words: "um" is a word in German."""
+    prune: bool = True
+    """Whether dense lattices are thinned to their likeliest arcs."""
 
 
 class Source(ExitStack):

@@ -1,10 +1,16 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
 from typer.core import TyperCommand
+
+from slt.asr_nbest.source import ReadOptions
 
 ModelFolder = Annotated[Path, Option("--model", "-m", metavar="MODEL", help="The model folder.")]
 NewModel = Annotated[
@@ -21,14 +27,95 @@ InputFormat = Annotated[
     str | None,
     Option("--format", metavar="NAME", help="The input's format. By default its content tells."),
 ]
-Encoding = Annotated[str, Option(metavar="NAME", help="The text encoding of the input.")]
+Encoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="The text encoding of the input.")
+]
 Scores = Annotated[
     Literal["probabilities", "logs"] | None,
-    Option(help="What a lattice's or network's scores are. By default the whole file tells."),
+    Option(
+        "--scores",
+        help="What a lattice's or network's scores are. By default the whole file tells.",
+    ),
 ]
 Threads = Annotated[
     int | None, Option(min=1, metavar="N", help="Threads to use. By default, one for each core.")
 ]
+
+_READING: dict[str, Any] = {
+    "format": InputFormat,
+    "encoding": Encoding,
+    "scores": Scores,
+    "words": Annotated[
+        str | None,
+        Option(
+            "--words",
+            metavar="FILE",
+            help="Kaldi's symbol table. By default, words.txt by the input.",
+        ),
+    ],
+    "times": Annotated[
+        str | None, Option("--times", metavar="FILE", help="The times of a Kaldi sausage's bins.")
+    ],
+    "transcript": Annotated[
+        str | None,
+        Option(
+            "--transcript", metavar="FILE", help="The text of a YAML segment list, a line each."
+        ),
+    ],
+    "acoustic_scale": Annotated[
+        float | None,
+        Option(
+            "--acoustic-scale",
+            metavar="X",
+            help="The weight of acoustic scores against the language model's.",
+        ),
+    ],
+    "frame_shift": Annotated[
+        float | None,
+        Option(
+            "--frame-shift",
+            metavar="SECONDS",
+            help="A Kaldi frame: 0.01 by default, 0.03 in chain models.",
+        ),
+    ],
+    "beam_size": Annotated[
+        int | None,
+        Option("--asr-beam-size", metavar="N", help="Lines for each utterance in NeMo's TSV."),
+    ],
+    "remove_fillers": Annotated[
+        bool, Option("--remove-fillers", help="Leave out hesitations such as uh and um.")
+    ],
+    "language": Annotated[
+        str | None,
+        Option("--filler-language", metavar="LANG", help="The language whose fillers to remove."),
+    ],
+    "prune": Annotated[
+        bool, Option("--prune/--no-prune", help="Thin dense lattices as they are read.")
+    ],
+}
+
+
+def with_reading(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every option of reading, in place of its `*, reading: ReadOptions`."""
+    own = [one for one in signature(command).parameters.values() if one.name != "reading"]
+    added = [
+        Parameter(
+            f"reading_{field.name}",
+            Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=_READING[field.name],
+        )
+        for field in fields(ReadOptions)
+    ]
+
+    @wraps(command)
+    def wrapper(**given: Any) -> None:
+        reading = ReadOptions(**{name: given.pop(f"reading_{name}") for name in _READING})
+        command(**given, reading=reading)
+
+    wrapper.__signature__ = signature(command).replace(parameters=own + added)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {one.name: one.annotation for one in own + added}
+    return wrapper
 
 
 class ListOptionsCommand(TyperCommand):
