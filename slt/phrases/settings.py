@@ -20,7 +20,7 @@ class ExtractionSettings:
     """How many translations of a source phrase are kept, by the product of their four scores."""
     max_singleton_length: int = 3
     """A longer source phrase is dropped if it occurs only once."""
-    memory_mb: int = 1000
+    memory_mb: int = 2000
     """Working memory, beside the corpus, 8 bytes for each of its words, and its word pairs."""
 
     def __post_init__(self) -> None:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from slt.core.arrays import Array, frozen, offsets_of
+from slt.core.intrinsics import prefetch
 from slt.core.jit import kernel
 from slt.phrases.bitext import BOUNDARY, Side
 
 _STEP = 1 << 20
+_AHEAD = 32
 
 
 class Shard(NamedTuple):
@@ -60,7 +62,8 @@ def _by_first_two_words(tokens: Array, n_words: int) -> Array:
 
 @kernel
 def _distribute(tokens: Array, positions: Array, free: Array, ordered: Array) -> None:
-    for position in positions:
+    for number, position in enumerate(positions):
+        prefetch(tokens, np.int64(positions[min(number + _AHEAD, len(positions) - 1)]))
         bucket = tokens[position]["word"] - BOUNDARY
         ordered[free[bucket]] = position
         free[bucket] += 1
