@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from itertools import chain, islice
+from os import PathLike
 
 from slt.core.document import Document, Segment
 from slt.core.engine import Engine, Weights
@@ -11,7 +12,7 @@ from slt.core.executor import Executor, batched
 from slt.core.files import FilePath
 from slt.core.lattice import Lattice
 from slt.core.progress import log, task
-from slt.decoder.beam import DEFAULT_SIZE
+from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
 from slt.decoder.engine import PhraseDecoder
 from slt.model.finishing import as_decoded, finished
 from slt.model.fitting import Fitter, join_pieces
@@ -43,6 +44,9 @@ class Translator:
         for name, count in counts.items():
             if count is not None and count < 1:
                 raise SltError(f"{name} must be 1 or more, not {count}")
+        for name, count, most in (("beam", beam, MAX_SIZE), ("k_best", k_best, MAX_K)):
+            if count > most:
+                raise SltError(f"{name} must be at most {most:,}, not {count:,}")
         folder = Model(model)
         self.source, self.target = folder.translation.source, folder.translation.target
         self.fitter = Fitter(folder.translation, asr_nbest)
@@ -56,12 +60,14 @@ class Translator:
 
     def translate(self, speech: Iterable[Lattice | str] | str) -> Document:
         """Translate a recording, some lattices or sentences, or the lines of a text."""
-        if isinstance(speech, str):
-            speech = speech.removesuffix("\n").split("\n")
         return Document(list(self.stream(speech)), self.source.language, self.target.language)
 
-    def stream(self, speech: Iterable[Lattice | str]) -> Iterator[Segment]:
+    def stream(self, speech: Iterable[Lattice | str] | str) -> Iterator[Segment]:
         """The segments of `translate` as they are finished, in constant memory."""
+        if isinstance(speech, PathLike):
+            raise SltError(f"expected speech or text, found a path; pass slt.read({str(speech)!r})")
+        if isinstance(speech, str):
+            speech = speech.removesuffix("\n").split("\n")
         lattices = (
             Lattice.from_words(item.split(), id=str(number)) if isinstance(item, str) else item
             for number, item in enumerate(speech)

@@ -78,11 +78,34 @@ def test_unknown_words_all_come_out(tiny_model):
 
 
 @pytest.mark.parametrize(
-    "options", [{"beam": 0}, {"weights": {"nope": 1}}, {"weights": {"lm": 1e999}}]
+    "options",
+    [
+        {"beam": 0},
+        {"beam": 10_001},
+        {"k_best": 10_001},
+        {"weights": {"nope": 1}},
+        {"weights": {"lm": 1e999}},
+    ],
 )
 def test_bad_options_are_refused(tiny_model, options):
     with pytest.raises(slt.SltError):
         slt.Translator(tiny_model, **options)
+
+
+@pytest.mark.parametrize("weights", [{"lm": 1e39}, {"lm": 1e308}, {"word_penalty": -1e308}])
+def test_scores_that_overflow_are_reported(tiny_model, weights):
+    with pytest.raises(slt.SltError, match="overflow"):
+        slt.Translator(tiny_model, weights=weights).translate([DOUBTFUL])
+
+
+def test_a_streamed_text_is_taken_by_lines(tiny_model):
+    segments = slt.Translator(tiny_model, raw=True).stream("la casa\nmadrid\n")
+    assert [segment.translation for segment in segments] == ["the house", "madrid"]
+
+
+def test_a_path_is_not_speech(tiny_model, tmp_path):
+    with pytest.raises(slt.SltError, match=r"slt\.read"):
+        slt.Translator(tiny_model).translate(tmp_path / "calls.plf")
 
 
 def test_real_alternatives_improve_the_translation(shared, calls_model):

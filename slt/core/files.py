@@ -1,11 +1,14 @@
 """Reading users' text files, and writing files so that a failure leaves the old ones whole."""
 
+import errno
 import os
+import re
+import shutil
 import sys
 import unicodedata
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from pathlib import Path
 from typing import IO
@@ -19,6 +22,7 @@ FilePath = str | os.PathLike[str]
 
 MAX_LINE_CHARACTERS = 64_000_000
 _BLOCK_CHARACTERS = 1 << 20
+_STANDARD_DESCRIPTORS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
 
 def cache_folder() -> Path:
@@ -79,13 +83,37 @@ def draft_beside(path: Path) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only if the block succeeds."""
+    """A path to write to, which takes the place of `path` only if the block succeeds.
+
+    A file that is replaced passes on its permissions, so what was private stays private.
+    """
     draft = draft_beside(path)
     try:
+        draft.touch(0o600 if path.exists() else 0o666)
         yield draft
+        _copy_access(path, draft)
         draft.replace(path)
+    except OSError as error:
+        if str(error.filename) == str(draft):
+            error.filename = str(path)  # The user has never heard of the draft.
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    with suppress(OSError):  # There may be no old file, or a file system without permissions.
+        status = old.stat()
+        shutil.copymode(old, new)
+        if hasattr(os, "chown"):
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+
+
+def _descriptor_named(path: FilePath) -> int | None:
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", os.fspath(path))
+    return int(numbered[1]) if numbered else _STANDARD_DESCRIPTORS.get(os.fspath(path))
 
 
 @contextmanager
@@ -93,12 +121,18 @@ def writing_text(path: FilePath) -> Iterator[IO[str]]:
     """Write UTF-8 to standard output (`-`), or to a file, compressed if its name says so."""
     if path == "-":
         yield sys.stdout
+    elif (descriptor := _descriptor_named(path)) is not None:  # It may be partway through a file.
+        with open(descriptor, "w", encoding="utf-8", newline="\n", closefd=False) as file:
+            yield file
     elif Path(path).exists() and not Path(path).is_file():  # a pipe or device cannot be replaced
         with Path(path).open("w", encoding="utf-8", newline="\n") as file:
             yield file
     else:
         target = Path(path).resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
+        if not target.parent.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
         with (
             replacing(target) as draft,
             xopen(draft, "wt", threads=0, encoding="utf-8", newline="\n") as file,

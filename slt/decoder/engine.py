@@ -9,6 +9,7 @@ import numpy as np
 
 from slt.core.arrays import Array, Ragged, frozen, offsets_of
 from slt.core.engine import Constraints, KBestLists, Weights
+from slt.core.errors import SltError
 from slt.core.lattice import Lattice
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.batch import encode
@@ -45,10 +46,13 @@ class PhraseDecoder:
     ) -> KBestLists:
         if k < 1:
             raise ValueError("k must be at least 1")
-        search, vocabulary = self._prepare(lattices, k, constraints or ())
-        space = _run(search, self._workspace())
-        lists = self._collect(space, len(lattices), vocabulary)
+        with np.errstate(over="ignore", invalid="ignore"):
+            search, vocabulary = self._prepare(lattices, k, constraints or ())
+            space = _run(search, self._workspace())
+            lists = self._collect(space, len(lattices), vocabulary)
         self._idle.put(space)
+        if not (np.diff(lists.offsets).all() and np.isfinite(lists.scores).all()):
+            raise SltError("scores overflow: a weight or a recogniser's score is far too large")
         return lists
 
     def _workspace(self) -> Workspace:

@@ -1,5 +1,6 @@
 """Where the output for each input goes."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,8 @@ def destinations(inputs: Sequence[str], output: str, ending: str) -> list[str]:
     """
     if output == "-":
         return [output] * len(inputs)
+    if not output:
+        raise SltError("the output's name is empty; give a file, a folder or -")
     folder = Path(output)
     if len(inputs) == 1 and not folder.is_dir() and not output.endswith(("/", "\\")):
         paths = [folder]
@@ -25,10 +28,10 @@ def destinations(inputs: Sequence[str], output: str, ending: str) -> list[str]:
             stems = [name.name for name in names]
         paths = [folder / (stem + ending) for stem in stems]
 
-    sources = {_identity(Path(path)): path for path in inputs if Path(path).is_file()}
+    sources = {_identity(0 if path == "-" else path) for path in inputs} - {None}
     taken: dict[str, str] = {}
     for source, path in zip(inputs, paths, strict=True):
-        if path.is_file() and _identity(path) in sources:
+        if _identity(path) in sources:
             raise SltError(f"writing {path} would overwrite an input; choose another output")
         if (other := taken.get(str(path).casefold())) is not None:
             raise SltError(f"{other} and {source} would both be written to {path}; rename one")
@@ -36,6 +39,9 @@ def destinations(inputs: Sequence[str], output: str, ending: str) -> list[str]:
     return list(map(str, paths))
 
 
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
+def _identity(file: str | Path | int) -> tuple[int, int] | None:
+    """What all names and descriptors of one regular file share."""
+    if not os.path.isfile(file):  # noqa: PTH113 (it takes descriptors)
+        return None
+    status = os.stat(file)  # noqa: PTH116
     return status.st_dev, status.st_ino

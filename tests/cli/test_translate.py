@@ -54,6 +54,21 @@ def test_an_input_is_never_overwritten(slt, tiny_model, speech):
     assert "overwrite an input" in message
 
 
+def test_redirected_input_is_never_overwritten(tiny_model, speech):
+    before = speech.read_bytes()
+    command = [sys.executable, "-m", "slt", "translate", "-", "-m", tiny_model, "-o", speech]
+    with speech.open() as file:
+        done = subprocess.run(command, stdin=file, capture_output=True)
+    assert (done.returncode, speech.read_bytes()) == (1, before)
+    assert b"overwrite an input" in done.stderr
+
+
+def test_an_empty_output_name_is_refused(slt, tiny_model, speech):
+    status, _, message = slt("translate", speech, "-m", tiny_model, "-o", "")
+    assert status == 1
+    assert "name is empty" in message
+
+
 def test_a_malformed_file_is_named_and_leaves_the_old_output(slt, tiny_model, tmp_path):
     (tmp_path / "bad.plf").write_text("((('la',0,1),),)\n((('casa',0,7),),)\n")
     (tmp_path / "out.txt").write_text("old")
