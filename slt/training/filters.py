@@ -55,9 +55,9 @@ def _wrong_language(source: Side, target: Side) -> Array:
 def _judge(side: Side, other: Side) -> tuple[Array, Array]:
     """For each sentence: whether it is plainly foreign, and how many strange words it has.
 
-    It is plainly foreign in the other side's language, or in another script.
-    Strange words are uncommon, and not shared with the other side. Names and numbers are as frequent on both
-    sides, and so are evidence of nothing.
+    It is plainly foreign in the other side's language, or in another script. Strange words are
+    uncommon, and not shared with the other side. Names and numbers are as frequent on both sides,
+    and so are evidence of nothing.
     """
     rows = side.sentences
     twins = other.vocabulary.encode(side.vocabulary.words)  # [vocabulary], or -1
