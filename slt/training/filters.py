@@ -71,7 +71,7 @@ def _judge(side: Side, other: Side) -> tuple[Array, Array]:
     n_own, n_others, n_strange = (row_sums(rows, of[rows.values]) for of in (own, others, strange))
     # A sentence may well quote a title in the other language, so its own words weigh far more.
     swapped = (n_others >= _LEAST_OTHER_WORDS + 6 * n_own) & (2 * n_others > rows.lengths)
-    for row in np.flatnonzero(swapped):  # `no no no no` is Spanish and English alike
+    for row in np.flatnonzero(swapped).tolist():  # `no no no no` is Spanish and English alike
         swapped[row] = len(set(rows.row(row).tolist())) >= _LEAST_OTHER_WORDS
     stray = _in_stray_script(side.vocabulary, here) & (there == 0)
     n_stray = row_sums(rows, stray[rows.values])

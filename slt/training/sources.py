@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from slt.training.tmx import read_tmx
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _TABLES = (".tsv", ".tmx")
+_HEADING_LINES = 10  # a title may stand above a table's heading
 
 
 @dataclass(frozen=True)
@@ -105,13 +106,20 @@ def check_parallel(first: Path, n_first: int, second: Path, n_second: int) -> No
 def _read_tsv(path: Path, source: str, target: str, encoding: str) -> Iterator[tuple[str, str]]:
     """The first two columns, or those that a heading names by their language codes."""
     lines = enumerate(read_lines(path, encoding), 1)
-    first = next(lines, (1, ""))
-    heading = [_unquoted(cell).strip().lower() for cell in first[1].split("\t")]
-    named = source.lower() in heading and target.lower() in heading
-    left, right = (
-        (heading.index(source.lower()), heading.index(target.lower())) if named else (0, 1)
-    )
-    for number, line in chain([] if named else [first], lines):
+    top = list(islice(lines, _HEADING_LINES))
+    if len(top) == 1 and "\r" in top[0][1].strip():
+        raise InputError(path, "its lines end in carriage returns alone; save it with line feeds")
+    left, right = 0, 1
+    for number, line in top:
+        cells = [_unquoted(cell).strip().lower() for cell in line.split("\t")]
+        if source.lower() in cells and target.lower() in cells:
+            left, right, top = (
+                cells.index(source.lower()),
+                cells.index(target.lower()),
+                top[number:],
+            )
+            break
+    for number, line in chain(top, lines):
         cells = line.split("\t")
         if len(cells) > max(left, right):
             yield _unquoted(cells[left]), _unquoted(cells[right])

@@ -39,6 +39,7 @@ def test_a_pair_is_named_by_its_prefix_or_either_file(tmp_path, write, name):
     [
         ("a.tsv", TSV.encode()),
         ("a.TSV", TSV.replace("\n", "\tCC-BY\r\n").encode("utf-8-sig") + b"\r\n"),
+        ("a.tsv", f"My talks\n\nen\tde\n{TSV}".encode()),
         ("a.tsv.gz", gzip.compress(TSV.encode())),
         (
             "a.tsv",
@@ -49,7 +50,7 @@ def test_a_pair_is_named_by_its_prefix_or_either_file(tmp_path, write, name):
         ("a.tmx", TMX.format("UTF-16").encode("utf-16")),
         ("a.tmx.gz", gzip.compress(TMX.format("UTF-8").encode())),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_tables_as_they_are_saved(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
@@ -64,6 +65,7 @@ def test_tables_as_they_are_saved(tmp_path, name, content):
         ("a.tmx", '<!DOCTYPE tmx SYSTEM "x.dtd"><tmx>&a;</tmx>', "entity a is not expanded"),
         ("a.tmx", "<tmx>\n<body>", "line 2: this is not well-formed"),
         ("a.tmx", '<tu><tuv lang="fr"><seg>a</seg></tuv></tu>', "its languages are fr"),
+        ("a.tsv", "one\teins\rtwo\tzwei\r", "carriage returns"),
         ("a.en", "one\n", r"no .*a\.de beside it"),
         ("a.txt", "one\n", "found no corpus"),
     ],
