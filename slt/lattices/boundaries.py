@@ -37,6 +37,10 @@ def boundary_strengths(path: Lattice) -> list[float]:
     return strengths
 
 
+def ends_sentence(word: str) -> bool:
+    return _mark_strength(word) == SENTENCE_END
+
+
 def _is_closing_mark(text: str) -> bool:
     return text.startswith(_SENTENCE_MARKS + _OTHER_MARKS) and not any(map(str.isalnum, text))
 

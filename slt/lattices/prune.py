@@ -1,5 +1,6 @@
 """Thinning a lattice to its likeliest arcs."""
 
+from collections.abc import Iterator, Sequence
 from math import inf
 
 from slt.core.lattice import Lattice
@@ -17,34 +18,43 @@ def prune(
     Arcs are admitted best first, until one would take the lattice past `max_nodes` (start and end
     included) or `max_arcs`. The best path survives even if it alone is past them.
     """
-    tails, heads = lattice.tails, lattice.heads
+    tails = lattice.tails
     node_limit = lattice.final + 1 if max_nodes is None else max_nodes
     arc_limit = len(tails) if max_arcs is None else max_arcs
     fits = lattice.final < node_limit and len(tails) <= arc_limit
     if lattice.is_linear or (fits and beam == inf):
         return lattice
+    kept = best_path(lattice)
+    n_nodes = len(kept) + 1
+    for loss, arcs in detours(lattice, kept.copy()):
+        n_nodes += len(arcs) - 1
+        if loss > beam + _ROUNDING or n_nodes > node_limit or len(kept) + len(arcs) > arc_limit:
+            break
+        kept += arcs
+    return lattice if len(kept) == len(tails) else subgraph(lattice, sorted(kept))
+
+
+def detours(lattice: Lattice, path: Sequence[int]) -> Iterator[tuple[float, list[int]]]:
+    """Every arc off the best `path`, once, in chains that lead from a node seen so far to another.
+
+    They come best first, each with how far its best whole path scores below `path`.
+    """
+    tails, heads = lattice.tails, lattice.heads
     before, after = best_from_start(lattice), best_to_end(lattice)
     losses = [
         after.scores[0] - (before.scores[tail] + score + after.scores[head])
         for tail, head, score in zip(tails, heads, arc_scores(lattice), strict=True)
     ]
-    kept = set(best_path(lattice))
-    nodes = {0, *(heads[arc] for arc in kept)}
+    seen, nodes = set(path), {0, *(heads[arc] for arc in path)}
     for arc in sorted(range(len(tails)), key=losses.__getitem__):
-        if losses[arc] > beam + _ROUNDING:
-            break
-        if arc in kept:
+        if arc in seen:
             continue
-        # An arc comes with the rest of its best path, as far as that is not here yet.
-        new_arcs, new_nodes = [arc], []
+        chain = [arc]
         for ends, best in ((tails, before), (heads, after)):
             node = ends[arc]
             while node not in nodes:
-                new_nodes.append(node)
-                new_arcs.append(best.arcs[node])
+                nodes.add(node)
+                chain.append(best.arcs[node])
                 node = ends[best.arcs[node]]
-        if len(nodes) + len(new_nodes) > node_limit or len(kept) + len(new_arcs) > arc_limit:
-            break
-        kept.update(new_arcs)
-        nodes.update(new_nodes)
-    return lattice if len(kept) == len(tails) else subgraph(lattice, sorted(kept))
+        seen.update(chain)
+        yield losses[arc], sorted(chain)

@@ -1,0 +1,154 @@
+"""Several systems' outputs for the same speech, as one confusion network for each segment."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations
+from typing import Any, NamedTuple
+
+from slt.core.errors import SltError
+from slt.core.lattice import ASR, Lattice, Recording
+from slt.lattices.ballots import Ballot, ballots_of, discount_loops, join_numbers, likeliest
+from slt.lattices.boundaries import ends_sentence
+from slt.lattices.matching import distance
+from slt.lattices.pairing import Group, check_same_speech, shared_segments
+from slt.lattices.voting import Column, Entry, Voter, columns_of, count, network_of
+
+TRUST = 0.5
+"""A system's weight is its disagreement with the others to the power of minus this."""
+
+_TIE_BREAK = 1e-6  # Lets one system win every tie, so that two readings are not mixed.
+
+
+class _System(NamedTuple):
+    name: str
+    score_name: str | None
+    segments: Sequence[Lattice]
+    ballots: list[list[Ballot]]  # by segment
+    transcript: list[list[str]]  # by segment
+
+
+def combine(
+    recordings: Sequence[Iterable[Lattice]], score_names: Sequence[str] | None = None
+) -> Recording:
+    """Align and vote. Arcs score their log posterior; the order of `recordings` does not matter.
+
+    Recordings that are cut differently are given the segments of the one that has most. With
+    `score_names`, each arc also scores, under each system's name, that system's vote from 0 to 1.
+    """
+    if len(recordings) < 2:
+        raise SltError("combining needs two or more transcripts of the same speech")
+    if score_names is not None and not (
+        len(recordings) == len(score_names) == len(set(score_names) - {ASR})
+    ):
+        raise SltError(f"each system needs a score name of its own, other than {ASR!r}")
+    systems = [
+        _system(recording, number, score_names[number] if score_names else None)
+        for number, recording in enumerate(recordings)
+    ]
+    systems.sort(key=lambda system: (system.transcript, [_text(one) for one in system.segments]))
+    groups = shared_segments([s.segments for s in systems], [s.transcript for s in systems])
+    texts = [_running_text(system, groups, number) for number, system in enumerate(systems)]
+    check_same_speech([system.name for system in systems], texts)
+
+    weights = _weights(texts)
+    order = sorted(range(len(systems)), key=lambda number: -weights[number])
+    systems = [systems[number] for number in order]
+    voters = [
+        Voter(weights[number] - rank * _TIE_BREAK, _is_formatted(system), system.score_name)
+        for rank, (number, system) in enumerate(zip(order, systems, strict=True))
+    ]
+    if groups is None:
+        guide = max(range(len(systems)), key=lambda number: len(systems[number].segments))
+        segments = list(_recut(systems, voters, guide))
+        note = f"The inputs are cut differently; the segments are those of {systems[guide].name}."
+    else:
+        segments = [_vote(systems, voters, [group[n] for n in order]) for group in groups]
+        note = "The inputs share their segments."
+    return Recording(segments, "+".join(system.name for system in systems), "combined", [note])
+
+
+def _system(recording: Iterable[Lattice], number: int, score_name: str | None) -> _System:
+    name = recording.name if isinstance(recording, Recording) else ""
+    segments = list(recording)
+    ballots = [ballots_of(lattice, segment) for segment, lattice in enumerate(segments)]
+    discount_loops(list(chain.from_iterable(ballots)))
+    transcript = list(map(likeliest, ballots))
+    return _System(name or f"input {number + 1}", score_name, segments, ballots, transcript)
+
+
+def _text(lattice: Lattice) -> str:
+    return " ".join(lattice.written or lattice.words)
+
+
+def _is_formatted(system: _System) -> bool:
+    text = " ".join(map(_text, system.segments)) + " "
+    return text not in (text.lower(), text.upper()) or any(m in text for m in (". ", ", ", "。"))
+
+
+def _running_text(system: _System, groups: list[Group] | None, number: int) -> list[str]:
+    order = [group[number] for group in groups] if groups else range(len(system.segments))
+    return [word for segment in order if segment is not None for word in system.transcript[segment]]
+
+
+def _weights(texts: list[list[str]]) -> list[float]:
+    """A system that is nearer to the others is likelier to be right. None can outvote two."""
+    edits = [1] * len(texts)
+    for first, second in combinations(range(len(texts)), 2):
+        apart = distance(texts[first], texts[second])
+        edits[first] += apart
+        edits[second] += apart
+    return [max(0.6, (min(edits) / own) ** TRUST) for own in edits]
+
+
+def _counted(
+    ballots: list[list[Ballot]], voters: list[Voter]
+) -> tuple[list[Column], list[list[Entry]]]:
+    join_numbers(ballots)
+    columns = columns_of(ballots)
+    return columns, count(columns, voters)
+
+
+def _vote(systems: list[_System], voters: list[Voter], group: Group) -> Lattice:
+    """A system that lacks the segment has no say in it."""
+    pairs = list(zip(systems, group, strict=True))
+    ballots = [[] if number is None else system.ballots[number] for system, number in pairs]
+    voters = [
+        voter._replace(weight=0.0) if number is None else voter
+        for voter, number in zip(voters, group, strict=True)
+    ]
+    own = [system.segments[number] for system, number in pairs if number is not None]
+    labelled = max(own, key=lambda one: (one.start is not None, not one.id.isdigit()))
+    return network_of(_counted(ballots, voters)[1], voters, **_labels(labelled))
+
+
+def _recut(systems: list[_System], voters: list[Voter], guide: int) -> Iterator[Lattice]:
+    """Align the running texts, and cut where the guide does."""
+    ballots = [list(chain.from_iterable(system.ballots)) for system in systems]
+    columns, slots = _counted(ballots, voters)
+    pieces: list[list[list[Entry]]] = [[] for _ in systems[guide].segments]
+    waiting: list[list[Entry]] = []  # slots since the guide's last word
+    last = 0
+    for column, slot in zip(columns, slots, strict=True):
+        if (ballot := column[guide]) is None:
+            waiting.append(slot)
+            continue
+        if waiting:
+            cut = _sentence_end([*pieces[last][-1:], *waiting]) - bool(pieces[last])
+            between = last + 1 if ballot.segment > last + 1 else ballot.segment
+            pieces[last] += waiting[: max(cut, 0)]
+            pieces[between] += waiting[max(cut, 0) :]
+        waiting, last = [], ballot.segment
+        pieces[last].append(slot)
+    if waiting:
+        pieces[last] += waiting
+    for piece, segment in zip(pieces, systems[guide].segments, strict=True):
+        yield network_of(piece, voters, **_labels(segment))
+
+
+def _sentence_end(slots: list[list[Entry]]) -> int:
+    """How many of the slots lie up to the first sentence mark; all, if there is none."""
+    ends = (n for n, slot in enumerate(slots, 1) if ends_sentence(slot[0].word.written))
+    return next(ends, len(slots))
+
+
+def _labels(lattice: Lattice) -> dict[str, Any]:
+    return {name: getattr(lattice, name) for name in ("id", "talk", "start", "end")}
