@@ -22,22 +22,9 @@ def sort_descending(keys: Array, items: Array, count: int) -> None:
 
 
 @inline
-def keep_largest(heap: Array, size: int, limit: int, value: float) -> int:
-    """Offer a value to a min-heap of the `limit` largest so far, and return the heap's new size."""
-    if size < limit:
-        hole = size
-        while hole > 0 and heap[(hole - 1) >> 1] > value:
-            heap[hole] = heap[(hole - 1) >> 1]
-            hole = (hole - 1) >> 1
-        heap[hole] = value
-        return size + 1
-    if value > heap[0]:
-        hole, child = 0, 1
-        while child < size:
-            child += heap[min(child + 1, size - 1)] < heap[child]
-            if heap[child] >= value:
-                break
-            heap[hole] = heap[child]
-            hole, child = child, 2 * child + 1
-        heap[hole] = value
-    return size
+def keep_largest(largest: Array, value: float) -> None:
+    """Offer a value to an ascending list of the largest so far. Branching makes a heap slower."""
+    last = len(largest) - 1
+    for position in range(last):
+        largest[position] = max(largest[position], min(largest[position + 1], value))
+    largest[last] = max(largest[last], value)

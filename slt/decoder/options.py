@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from slt.core.intrinsics import mix
+from slt.core.intrinsics import mix, prefetch
 from slt.core.jit import inline, subroutine
 from slt.core.sorting import sort_descending
 from slt.decoder.features import language_model, phrase, reordering
@@ -22,6 +22,20 @@ def table_options(search: Search, space: Workspace, node: int) -> tuple[int, int
         first = _add_options(search, space, FROM_TABLE, first_row, end_row)
         space.options_of[node] = 1 + first
     return space.options_of[node] - 1, space.options_of[node] - 1 + count
+
+
+@inline
+def prefetch_options(search: Search, space: Workspace, node: int) -> None:
+    """Start loading what `table_options` will read."""
+    if space.options_of[node] > 0:
+        prefetch(space.options, space.options_of[node] - 1)
+        return
+    rows, first_row = search.rows, search.trie.rows[node]
+    prefetch(rows.reordering_of, first_row)
+    for row in range(first_row, min(search.trie.rows[node + 1], first_row + 32), 2):
+        prefetch(rows.scores[row], 0)
+        for model in search.language_models:
+            prefetch(model.table_steps, rows.targets.offsets[row])
 
 
 @inline

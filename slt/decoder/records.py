@@ -96,9 +96,9 @@ EDGE = _record(  # a group and a span that it may translate next
     score=_SCORE,  # of the span's arcs and the jump
     future=_SCORE,
     estimate=_SCORE,
-    group=_INDEX,
-    span=_INDEX,
-    gap=_INDEX,
+    group=np.uint32,
+    span=np.uint32,
+    gap=np.uint32,
     sibling=_INDEX,
     orientation=np.uint8,
     next_orientation=np.uint8,  # if the first gap is translated next
@@ -110,7 +110,8 @@ HYPOTHESIS = _record(
     score=_SCORE,
     future=_SCORE,
     forward=_BY_ORIENTATION,
-    edge=_INDEX,
+    edge=np.uint32,
+    option=np.uint32,  # one of those that lead here, which all have the same `forward`
     next_member=_INDEX,
     transitions=_INDEX,  # those that lead here
     # For k-best lists:
@@ -129,7 +130,9 @@ TRANSITION = _record(  # one way to reach a hypothesis from an earlier one
     used=_INDEX,  # the derivation of `previous` that it extended last
 )
 
-EXPANSION = _record(edge=np.uint32, hypothesis=np.uint32, option=np.uint32)
+EXPANSION = _record(
+    score=_SCORE, future=_SCORE, key=_KEY, edge=np.uint32, hypothesis=np.uint32, option=np.uint32
+)
 
 QUERY = _record(  # an option's words, being scored by a language model
     log_prob=np.float32,
@@ -148,7 +151,7 @@ DERIVATION = _record(
     next_best=_INDEX,
 )
 
-SLOT = _record(key=_KEY, stamp=np.int64, value=_INDEX)
+SLOT = _record(key=_KEY, stamp=np.int64, value=np.uint32)
 
 CANDIDATE = _record(words=np.int64, path=np.int64, links=np.int64, phrases=np.int64)
 """Where a candidate's parts end in the output arenas."""
@@ -166,8 +169,7 @@ STATE = _record(
     edge_beam=_SCORE,
     # The stack being filled:
     first_hypothesis=np.int64,
-    heap_size=np.int64,
-    heap_limit=np.int64,
+    n_leaders=np.int64,
     threshold=_SCORE,  # below which a hypothesis is dropped
     floor=_SCORE,  # below which an estimate is not worth scoring
 )

@@ -4,9 +4,10 @@ Empty arcs belong to the word that follows them, or to the last word if none doe
 therefore cut into spans in only as many ways as its words are.
 """
 
+from slt.core.intrinsics import prefetch
 from slt.core.jit import inline, subroutine
 from slt.decoder.inputs import Search
-from slt.decoder.options import own_options, table_options
+from slt.decoder.options import own_options, prefetch_options, table_options
 from slt.decoder.records import EMPTY_ARC, NONE, ORIENTATIONS
 from slt.decoder.workspace import ArenaFull, Workspace
 from slt.phrases.trie import ABSENT, ROOT, child
@@ -32,6 +33,25 @@ def find_spans(search: Search, space: Workspace) -> None:
                 furthest = max(furthest, _extend_prefix(search, space, node, number))
                 number = space.prefixes[number]["sibling"]
             node += 1
+    _attach_options(search, space)
+
+
+@inline
+def _attach_options(search: Search, space: Workspace) -> None:
+    """In passes over all the spans, so that loads from the table overlap."""
+    spans = space.spans[: space.state[0]["spans"]]
+    for span in spans:
+        if space.prefixes[span["prefix"]]["phrase"] > ROOT:
+            prefetch_options(search, space, space.prefixes[span["prefix"]]["phrase"])
+    for span in spans:
+        phrase = space.prefixes[span["prefix"]]["phrase"]
+        if phrase > ROOT:
+            first, end = table_options(search, space, phrase)
+        else:
+            first, end = own_options(search, space, max(0, -2 - phrase))
+        span["first_option"], span["end_option"] = first, end
+        for lies in range(ORIENTATIONS):
+            span["best"][lies] = span["score"] + space.options[first]["bound"][lies]
 
 
 @inline
@@ -92,21 +112,16 @@ def _add_prefix(
 @inline
 def _add_span(search: Search, space: Workspace, start: int, end: int, number: int) -> None:
     prefix, state = space.prefixes[number], space.state[0]
-    if prefix["phrase"] > ROOT:
-        first, last = table_options(search, space, prefix["phrase"])
-    elif prefix["phrase"] < ROOT:
-        first, last = own_options(search, space, -2 - prefix["phrase"])
-    elif start == 0:  # a whole path without words
-        first, last = own_options(search, space, 0)
-    else:
+    phrase = prefix["phrase"]
+    if phrase > ROOT and search.trie.rows[phrase] == search.trie.rows[phrase + 1]:
         return
-    if first == last:
+    if phrase == ROOT and start > 0:  # Only a whole path may be without words.
         return
     if state["spans"] == len(space.spans):
         raise ArenaFull("spans")
     span = space.spans[state["spans"]]
     state["spans"] += 1
     span["start"], span["end"], span["prefix"], span["score"] = start, end, number, prefix["score"]
-    span["first_option"], span["end_option"] = first, last
-    for lies in range(ORIENTATIONS):
-        span["best"][lies] = prefix["score"] + space.options[first]["bound"][lies]
+    if phrase > ROOT:
+        prefetch(space.options_of, phrase)
+        prefetch(search.rows.targets.offsets, search.trie.rows[phrase])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from slt.core.intrinsics import mix
+from slt.core.intrinsics import choose, mix
 from slt.core.jit import inline
 from slt.core.sorting import keep_largest, sort_descending
 from slt.decoder.edges import add_edges, open_group
@@ -22,10 +22,11 @@ def fill_stack(search: Search, space: Workspace, number: int, is_last: bool) -> 
     """
     state, stack = space.state[0], space.stacks[number]
     state["stamp"] += 1
-    state["first_hypothesis"], state["expansions"], state["heap_size"] = state["hypotheses"], 0, 0
-    state["heap_limit"] = max(state["stack_size"], 2 * search.pruning.k * is_last)
-    if state["heap_limit"] > len(space.heap):
-        raise ArenaFull("heap")
+    state["first_hypothesis"], state["expansions"] = state["hypotheses"], 0
+    state["n_leaders"] = max(state["stack_size"], 2 * search.pruning.k * is_last)
+    if state["n_leaders"] > len(space.leaders):
+        raise ArenaFull("leaders")
+    space.leaders[: state["n_leaders"]] = -np.inf
     state["threshold"] = -np.inf
     # An edge's estimate is an upper bound, so a first floor drawn from it may let nothing through.
     for floor in (stack["estimate"] - state["edge_beam"], -np.inf):
@@ -90,61 +91,70 @@ def _score_expansions(search: Search, space: Workspace, is_last: bool) -> None:
             option = space.options[expansions[number]["option"]]
             language_model.ask(models[index], queries[number], context, option)
         language_model.answer(models[index], queries, space.pending)
-    for number in range(len(expansions)):
-        _score_expansion(search, space, number, is_last)
+
+    # Whether an expansion survives, and whether it recombines, are toss-ups: no branch asks.
+    survivors = 0
+    for place in range(len(expansions)):
+        priority = _total(search, space, place, is_last)
+        state["threshold"] = max(state["threshold"], priority - state["beam"])
+        space.pending[survivors] = place
+        survivors += priority >= state["threshold"]
+    for place in space.pending[:survivors]:
+        _recombine(search, space, place, is_last)
+    state["threshold"] = max(state["threshold"], space.leaders[0])
+    state["floor"] = max(state["floor"], state["threshold"] - search.pruning.slack)
 
 
 @inline
-def _score_expansion(search: Search, space: Workspace, place: int, is_last: bool) -> None:
-    state, models, expansion = space.state[0], search.language_models, space.expansions[place]
+def _total(search: Search, space: Workspace, place: int, is_last: bool) -> float:
+    """Fill in an expansion's score, future cost and key, and return the sum of the first two."""
+    models, expansion = search.language_models, space.expansions[place]
     edge, option = space.edges[expansion["edge"]], space.options[expansion["option"]]
     previous, lies = space.hypotheses[expansion["hypothesis"]], edge["orientation"]
     score = previous["score"] + previous["forward"][lies] + edge["score"]
     score += option["backward"][lies] + option["score"]
-
-    fresh, key = state["hypotheses"], mix(edge["key"], option["signature"])
+    key = mix(edge["key"], option["signature"])
     for index in range(len(models)):
         query = space.queries[index, place]
-        log_prob, context = query["log_prob"], query["state"]
+        score += models[index].weight * query["log_prob"]
         if is_last:
-            log_prob += language_model.finish(models[index], context)
-        score += models[index].weight * log_prob
-        space.lm_states[fresh * len(models) + index] = context
-        key = mix(key, context)
-
-    future = 0.0 if is_last else edge["future"] + option["forward"][edge["next_orientation"]]
-    if score + future < state["threshold"]:
-        return
-    number = claim_slot(space.slots, np.uint64(0) if is_last else key, state["stamp"], fresh)
-    hypothesis = space.hypotheses[number]
-    if number == fresh:
-        state["hypotheses"] += 1
-        hypothesis["score"], hypothesis["future"] = score, future
-        hypothesis["edge"], hypothesis["transitions"] = expansion["edge"], NONE
-        for forward in range(ORIENTATIONS):
-            hypothesis["forward"][forward] = option["forward"][forward]
-    hypothesis["score"] = max(hypothesis["score"], score)
-
-    transition = space.transitions[state["transitions"]]
-    transition["score"], transition["previous"] = score, expansion["hypothesis"]
-    transition["option"], transition["span"] = expansion["option"], edge["span"]
-    transition["sibling"], transition["used"] = hypothesis["transitions"], NONE
-    hypothesis["transitions"] = state["transitions"]
-    state["transitions"] += 1
-    _raise_threshold(search, space, score + future, number == fresh or is_last)
+            score += models[index].weight * language_model.finish(models[index], query["state"])
+        key = mix(key, query["state"])
+    future = edge["future"] + option["forward"][edge["next_orientation"]]
+    expansion["key"], expansion["future"] = (np.uint64(0), 0.0) if is_last else (key, future)
+    expansion["score"] = score
+    return score + expansion["future"]
 
 
 @inline
-def _raise_threshold(search: Search, space: Workspace, priority: float, counts: bool) -> None:
-    state = space.state[0]
-    threshold = max(state["threshold"], priority - state["beam"])
-    if counts:
-        limit = state["heap_limit"]
-        state["heap_size"] = keep_largest(space.heap, state["heap_size"], limit, priority)
-        if state["heap_size"] == limit:
-            threshold = max(threshold, space.heap[0])
-    state["threshold"] = threshold
-    state["floor"] = max(state["floor"], threshold - search.pruning.slack)
+def _recombine(search: Search, space: Workspace, place: int, is_last: bool) -> None:
+    """Add an expansion to the hypothesis with its key, which is a fresh one if there is none."""
+    state, expansion, n_models = (
+        space.state[0],
+        space.expansions[place],
+        len(search.language_models),
+    )
+    fresh, score = state["hypotheses"], expansion["score"]
+    hypothesis = space.hypotheses[fresh]
+    hypothesis["score"], hypothesis["future"] = score, expansion["future"]
+    hypothesis["edge"], hypothesis["transitions"] = expansion["edge"], NONE
+    hypothesis["option"] = expansion["option"]
+    for index in range(n_models):
+        space.lm_states[fresh * n_models + index] = space.queries[index, place]["state"]
+
+    number = claim_slot(space.slots, expansion["key"], state["stamp"], fresh)
+    state["hypotheses"] += number == fresh
+    hypothesis = space.hypotheses[number]
+    hypothesis["score"] = max(hypothesis["score"], score)
+    transition = space.transitions[state["transitions"]]
+    transition["score"], transition["previous"] = score, expansion["hypothesis"]
+    transition["option"] = expansion["option"]
+    transition["span"] = space.edges[expansion["edge"]]["span"]
+    transition["sibling"], transition["used"] = hypothesis["transitions"], NONE
+    hypothesis["transitions"] = state["transitions"]
+    state["transitions"] += 1
+    priority = choose((number == fresh) | is_last, score + expansion["future"], -np.inf)
+    keep_largest(space.leaders[: state["n_leaders"]], priority)
 
 
 @inline
@@ -162,7 +172,10 @@ def close_stack(search: Search, space: Workspace, stack: int) -> None:
     first_group = state["groups"]
     state["stamp"] += 1
     for number in space.items[: min(count, state["stack_size"])]:
-        edge = space.edges[space.hypotheses[number]["edge"]]
+        hypothesis = space.hypotheses[number]
+        for lies in range(ORIENTATIONS):
+            hypothesis["forward"][lies] = space.options[hypothesis["option"]]["forward"][lies]
+        edge = space.edges[hypothesis["edge"]]
         group = claim_slot(space.slots, edge["key"], state["stamp"], state["groups"])
         if group == state["groups"]:
             open_group(search, space, edge, stack)

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slt.core.arrays import Array
-from slt.core.intrinsics import home_slot
+from slt.core.intrinsics import choose, home_slot
 from slt.core.jit import inline
 from slt.decoder import records
 
-EXPANSIONS_AT_ONCE = 16
+EXPANSIONS_AT_ONCE = 32
 """Expansions wait in a buffer, so that their language model entries load side by side."""
 
 
@@ -39,7 +39,7 @@ class Workspace(NamedTuple):
     queries: Array  # QUERY [language models, expansions]
     pending: Array
     slots: Array  # SLOT, for recombination
-    heap: Array
+    leaders: Array  # the best priorities in the stack being filled, ascending
     keys: Array  # for sorting
     items: Array
     derivations: Array
@@ -85,7 +85,7 @@ def new_workspace(n_phrases: int, n_features: int, n_language_models: int) -> Wo
         queries=np.zeros((n_language_models, EXPANSIONS_AT_ONCE), records.QUERY),
         pending=np.zeros(EXPANSIONS_AT_ONCE, np.uint32),
         slots=np.zeros(small // 2, records.SLOT),
-        heap=np.zeros(small),
+        leaders=np.zeros(small),
         keys=np.zeros(small),
         items=np.zeros(small, np.int32),
         derivations=np.zeros(small, records.DERIVATION),
@@ -128,10 +128,9 @@ def forget_options(space: Workspace) -> None:
 def claim_slot(slots: Array, key: Any, stamp: int, value: int) -> int:
     """The value stored under `key`, which becomes `value` if there was none with this stamp."""
     position = home_slot(key, len(slots))
-    while slots[position]["stamp"] == stamp:
-        if slots[position]["key"] == key:
-            return slots[position]["value"]
+    while choose(slots[position]["stamp"] == stamp, slots[position]["key"], key) != key:
         position = position + 1 if position + 1 < len(slots) else 0
     slot = slots[position]
-    slot["key"], slot["stamp"], slot["value"] = key, stamp, value
-    return value
+    slot["value"] = choose(slot["stamp"] == stamp, slot["value"], value)
+    slot["key"], slot["stamp"] = key, stamp
+    return slot["value"]

@@ -82,13 +82,6 @@ def begin_state(table: NgramTable) -> int:
 
 
 @inline
-def prefetch_try(table: NgramTable, state: int, word: int) -> None:
-    """Start loading what `try_word` may read, without waiting for any of it."""
-    prefetch(table.states, state)
-    prefetch(table.transitions, home_slot(transition_key(state, word), len(table.transitions)))
-
-
-@inline
 def prefetch_advance(table: NgramTable, state: int, word: int) -> None:
     """Start loading the transitions that `advance` will read in the two longest contexts."""
     bit = successor_bit(word)

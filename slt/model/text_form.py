@@ -16,9 +16,11 @@ _MOSES_ESCAPES = ("&apos;", "&quot;", "&amp;", "&lt;", "&gt;", "&#91;", "&#93;",
 
 
 def checked_language(code: str) -> str:
+    """The code in its usual spelling, so that `EN` and `pt_br` are `en` and `pt-BR`."""
     if not _LANGUAGE.fullmatch(code):
         raise SltError(f"expected a language code such as en, de or pt-BR, found {excerpt(code)}")
-    return code
+    language, *tags = code.lower().replace("_", "-").split("-")
+    return "-".join([language, *(tag.upper() if len(tag) == 2 else tag.title() for tag in tags)])
 
 
 @dataclass(frozen=True)

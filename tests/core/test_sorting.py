@@ -14,11 +14,9 @@ def sort(keys, items):
 
 
 @kernel
-def offer_all(heap, values):
-    size = 0
+def offer_all(largest, values):
     for value in values:
-        size = keep_largest(heap, size, len(heap), value)
-    return size
+        keep_largest(largest, value)
 
 
 @given(numbers)
@@ -30,8 +28,7 @@ def test_sorting_carries_the_items_along(values):
 
 
 @given(numbers, st.integers(1, 20))
-def test_the_heap_holds_the_largest_with_the_least_of_them_first(values, limit):
-    heap = np.zeros(limit)
-    size = offer_all(heap, np.array(values, float))
-    assert sorted(heap[:size]) == sorted(values)[-limit:]
-    assert heap[0] == heap[:size].min()
+def test_the_largest_are_kept_in_order(values, limit):
+    largest = np.full(limit, -np.inf)
+    offer_all(largest, np.array(values, float))
+    assert largest.tolist() == sorted(values + [-np.inf] * limit)[-limit:]

@@ -18,7 +18,6 @@ from slt.lm.table import (
     NgramTable,
     advance,
     prefetch_advance,
-    prefetch_try,
     try_word,
 )
 
@@ -108,7 +107,7 @@ def _score_word(feature: LanguageModel, query: Any) -> bool:
             query["position"] += 1
             if query["position"] == query["end"]:
                 return False
-            prefetch_try(feature.table, state, steps[query["position"]]["word"])
+            prefetch_state(feature, state)
             return True
     query["log_prob"], query["state"] = total + step["rest"], steps[query["end"] - 1]["state"]
     return False

@@ -35,25 +35,28 @@ def orientation(last_start: int, last_end: int, start: int, end: int) -> int:
 
 
 @inline
-def _value(feature: Reordering, option: Any, score: int) -> float:
-    if option["kind"] != FROM_TABLE or not is_on(feature):
-        return 0.0
-    return feature.patterns[feature.pattern_of[option["row"]], score]
+def _scores(feature: Reordering, option: Any) -> bool:
+    return option["kind"] == FROM_TABLE and is_on(feature)
 
 
 @inline
 def weigh(feature: Reordering, option: Any) -> None:
     """Fill in an option's weighted scores."""
-    for backward in range(ORIENTATIONS):
-        forward = ORIENTATIONS + backward
-        option["backward"][backward] = feature.weights[backward] * _value(feature, option, backward)
-        option["forward"][backward] = feature.weights[forward] * _value(feature, option, forward)
+    if not _scores(feature, option):
+        option["backward"][:] = option["forward"][:] = 0.0
+        return
+    pattern = feature.patterns[feature.pattern_of[option["row"]]]
+    for lies in range(ORIENTATIONS):
+        option["backward"][lies] = feature.weights[lies] * pattern[lies]
+        option["forward"][lies] = (
+            feature.weights[ORIENTATIONS + lies] * pattern[ORIENTATIONS + lies]
+        )
 
 
 @inline
 def add_backward_value(feature: Reordering, option: Any, lies: int, values: Array) -> None:
-    if is_on(feature):
-        values[feature.column + lies] += _value(feature, option, lies)
+    if _scores(feature, option):
+        values[feature.column + lies] += feature.patterns[feature.pattern_of[option["row"]], lies]
 
 
 @inline
