@@ -2,5 +2,37 @@
 
 from typing import Any
 
-READERS: dict[str, Any] = {}
+from slt.asr_nbest.transcripts import (
+    aws,
+    azure,
+    deepgram,
+    google,
+    ibm,
+    mteval,
+    mustc,
+    speechmatics,
+    srt,
+    vosk,
+    webvtt,
+    whisper,
+    whisper_cpp,
+    whisper_tsv,
+)
+
+READERS: dict[str, Any] = {
+    "whisper-cpp": whisper_cpp,
+    "azure": azure,
+    "aws": aws,
+    "ibm": ibm,
+    "speechmatics": speechmatics,
+    "deepgram": deepgram,
+    "google": google,
+    "vosk": vosk,
+    "whisper": whisper,
+    "whisper-tsv": whisper_tsv,
+    "vtt": webvtt,
+    "srt": srt,
+    "xml": mteval,
+    "yaml": mustc,
+}
 """By name, in the order in which they are tried: modules with `matches` and `read`."""
