@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import log2
 
-DEFAULT_SIZE = 32
+DEFAULT_SIZE = 36
 MAX_SIZE = 10_000
 MAX_K = 10_000
 

@@ -56,7 +56,7 @@ class Fitter:
             word: ngrams.encode(candidates[0].words).tolist()
             for word, candidates in zip(distinct, lists, strict=True)
         }
-        glosses = [[], [], *map(gloss.__getitem__, words), []]
+        glosses: list[list[int]] = [[], [], *map(gloss.__getitem__, words), []]
         before = [glosses[at] + glosses[at + 1] for at in range(len(words))]
         after = [glosses[at + 2] + glosses[at + 3] for at in range(len(words))]
 
@@ -119,7 +119,7 @@ def _concatenate(pieces: Sequence[Lattice], candidates: Sequence[Candidate]) -> 
         if getattr(paths[0], name) is not None
     }
     scores = {name: [x for path in paths for x in path.scores[name]] for name in paths[0].scores}
-    nodes = {"tails": range(source), "heads": range(1, source + 1)}
-    path = replace(paths[0], scores=scores, end=paths[-1].end, **(nodes | columns))
+    columns |= {"tails": range(source), "heads": range(1, source + 1)}
+    path = replace(paths[0], scores=scores, end=paths[-1].end, **columns)
     score = sum(candidate.score for candidate in candidates)
     return path, Candidate(words, range(source), score, dict(features), alignment, phrases)
