@@ -6,6 +6,8 @@ from itertools import chain
 from math import exp
 from pathlib import Path
 
+from slt.asr_nbest.graphs import normalised, thinned
+from slt.asr_nbest.limits import MAX_ARCS
 from slt.asr_nbest.scores import Scale, number_or_nan, tell_scale
 from slt.asr_nbest.source import Source
 from slt.asr_nbest.words import nothing_said, surface_of
@@ -14,6 +16,7 @@ from slt.core.lattice import ASR, Lattice
 from slt.lattices.build import from_slots
 
 _WIDTHS = range(2, 7)  # the tokens of an alternative: its word, then one to five scores
+_ROUNDING = 1e-3
 _DECIMAL = re.compile(r"\d+\.\d+")
 _SCORE = re.compile(r"-(?:inf|\d*[.,]?\d+)|0?[.,]\d+|[01](?:[.,]0*)?|1\.00\d+|-?[\d.]+[eE][-+]?\d+")
 """What may be a probability or its log. A decimal comma counts, so that it is reported."""
@@ -46,11 +49,16 @@ def read(source: Source) -> Iterator[Lattice]:
         source.note(f"Each word has {width - 1} scores; the first was used.")
     scale = tell_scale(source, lambda block: block.split()[1::width])
     slots: list[list[str]] = []
-    count = number = 0
-    for number, row in enumerate(map(str.split, source.lines()), 1):
+    count = number = size = 0
+    most = width * MAX_ARCS
+    for number, line in enumerate(source.lines(), 1):
+        row = line.split(None, most)
+        size += len(row)
+        if size > most:
+            source.check_size(MAX_ARCS + 1, number)
         if not row:
-            yield _network(slots, width, scale, number - len(slots), str(count))
-            slots, count = [], count + 1
+            yield _network(source, slots, width, scale, number - len(slots), str(count))
+            slots, count, size = [], count + 1, 0
         elif len(row) % width:
             scores = "a score" if width == 2 else f"{width - 1} scores"
             cause = f"each word of a confusion network needs {scores}, but found "
@@ -59,10 +67,12 @@ def read(source: Source) -> Iterator[Lattice]:
         else:
             slots.append(row)
     if slots:
-        yield _network(slots, width, scale, number + 1 - len(slots), str(count))
+        yield _network(source, slots, width, scale, number + 1 - len(slots), str(count))
 
 
-def _network(slots: list[list[str]], width: int, scale: Scale, first_line: int, id: str) -> Lattice:
+def _network(
+    source: Source, slots: list[list[str]], width: int, scale: Scale, first_line: int, id: str
+) -> Lattice:
     if not slots:
         return nothing_said(id=id)
     tokens = list(chain.from_iterable(slots))
@@ -70,7 +80,12 @@ def _network(slots: list[list[str]], width: int, scale: Scale, first_line: int, 
     scores: list[float] = []
     lattice = from_slots(words, [len(slot) // width for slot in slots], scores={ASR: scores}, id=id)
     scores += scale.convert(tokens[1::width], lambda arc: first_line + lattice.tails[arc])
-    return lattice if any(words) else nothing_said(id=id)
+    if not any(words):
+        return nothing_said(id=id)
+    lattice = thinned(source, lattice)
+    # Slots that add up to one, as nearly all do, are left as they are.
+    whole = max(scores) <= 0 and abs(sum(map(exp, scores)) - len(slots)) < _ROUNDING
+    return lattice if whole else normalised(lattice)
 
 
 def _sample_rows(source: Source) -> list[list[str]]:

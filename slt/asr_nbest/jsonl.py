@@ -8,6 +8,7 @@ from dataclasses import fields
 from itertools import pairwise
 from typing import IO, Any
 
+from slt.asr_nbest.limits import MAX_ARCS
 from slt.asr_nbest.source import Source
 from slt.core.errors import excerpt
 from slt.core.lattice import ARC_DETAILS, Lattice
@@ -16,6 +17,7 @@ from slt.lattices.build import LatticeError
 _FIELDS = [field.name for field in fields(Lattice)]
 _LIKE_JSONL = re.compile(rf'\{{\s*"(?:{"|".join(_FIELDS)})"\s*:')
 _TAILS = re.compile(r'"tails"\s*:\s*\[')
+_OWN_FIELD = re.compile(r'"(?:tails|heads|translation)"\s*:|"words"\s*:\s*\[\s*"')
 _GRAPH = ("words", "tails", "heads")
 _UNFIT_IN_TEXT = re.compile("[\0\n\ud800-\udfff]")
 _MAX_NUMBER = 1e30
@@ -24,14 +26,16 @@ _MAX_NUMBER = 1e30
 
 def matches(source: Source) -> bool:
     # Lattices under a comment, or laid out as a JSON array, must not pass for plain text.
+    first = source.sample[0] if source.sample else ""
     return bool(
-        (source.sample and _LIKE_JSONL.match(source.sample[0])) or _TAILS.search(source.head)
+        (_LIKE_JSONL.match(first) and _OWN_FIELD.search(first)) or _TAILS.search(source.head)
     )
 
 
 def read(source: Source) -> Iterator[Lattice]:
     lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
     for position, (number, line) in enumerate(lines):
+        source.check_size(line.count(",") // len(_FIELDS), number)
         try:
             yield _lattice({"id": str(position)} | _record(line))
         except LatticeError as error:
@@ -88,6 +92,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _lattice(record: dict[str, Any]) -> Lattice:
     n_arcs = len(record["words"]) if isinstance(record["words"], list) else 0
+    if n_arcs > MAX_ARCS:
+        raise LatticeError(f"the lattice is larger than the limit of {MAX_ARCS:,} arcs")
     scores = record.pop("scores", {})
     if not isinstance(scores, dict):
         raise LatticeError('scores must be lists by name, as in {"asr": [-0.1, -2.3]}')

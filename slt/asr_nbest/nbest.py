@@ -50,9 +50,9 @@ def _words(text: str) -> list[str]:
 
 def _lists(source: Source) -> Iterator[_List]:
     """Each run of lines that have the same id."""
-    current = None
+    current, size = None, 0
     for number, line in enumerate(source.lines(), 1):
-        fields = line.split("|||")
+        fields = line.split("|||", 4)
         id = fields[0].strip()
         if len(fields) < 3 or not id:
             if not line.strip():
@@ -62,7 +62,9 @@ def _lists(source: Source) -> Iterator[_List]:
         if current is None or id != current.id:
             if current is not None:
                 yield current
-            current = _List(id, [], [], [])
+            current, size = _List(id, [], [], []), 0
+        size += fields[1].count(" ") + 1
+        source.check_size(size, number)
         current.lines.append(number)
         current.texts.append(fields[1])
         current.scores.append(fields[3] if len(fields) > 3 and fields[3].strip() else fields[2])

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import accumulate
 from operator import add
 
+from slt.asr_nbest.graphs import thinned
 from slt.asr_nbest.scores import Scale, tell_scale
 from slt.asr_nbest.source import Source
 from slt.asr_nbest.words import nothing_said, surface_of
@@ -44,7 +45,8 @@ def read(source: Source) -> Iterator[Lattice]:
     scale = tell_scale(source, _FIRST_SCORE.findall)
     for number, line in enumerate(source.lines(), 1):
         try:
-            yield _lattice(line, number, scale)
+            source.check_size(line.count("("), number)
+            yield thinned(source, _lattice(line, number, scale))
         except LatticeError as error:
             raise source.error(str(error), number) from None
 

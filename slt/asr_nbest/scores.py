@@ -44,9 +44,10 @@ def number_or_nan(text: str) -> float:
 class Scale:
     """Turns the scores of a file into finite natural logs."""
 
-    def __init__(self, source: Source, logs: bool) -> None:
+    def __init__(self, source: Source, logs: bool, counts: bool = False) -> None:
+        """With `counts`, probabilities may be above one."""
         self._source, self._logs = source, logs
-        self._largest = inf if source.options.scores else _LARGEST_PROBABILITY
+        self._largest = inf if counts or source.options.scores else _LARGEST_PROBABILITY
 
     def convert(self, texts: Sequence[str], line_of: Callable[[int], int]) -> list[float]:
         """`line_of(i)` is the line on which `texts[i]` stands, should it be at fault."""

@@ -5,15 +5,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from os.path import isdir
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
-from slt.core.errors import InputError
+from slt.asr_nbest.limits import MAX_ARCS, MAX_CHARACTERS
+from slt.core.errors import InputError, SltError
 from slt.core.files import FilePath, read_blocks
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 2000
+_CHARACTER_LIMIT = f"{MAX_CHARACTERS:,} characters"
 
 
 @dataclass(frozen=True)
@@ -41,15 +44,28 @@ class ReadOptions:
     prune: bool = True
     """Whether dense lattices are thinned to their likeliest arcs."""
 
+    def check(self) -> None:
+        if self.scores not in (None, "probabilities", "logs"):
+            raise SltError(f"scores are 'probabilities' or 'logs', not {self.scores!r}")
+        for name in ("acoustic_scale", "frame_shift", "beam_size"):
+            value = getattr(self, name)
+            if value is not None and not 0 < value <= MAX_ARCS:
+                words = name.replace("_", " ")
+                raise SltError(f"the {words} must be above 0 and at most {MAX_ARCS:,}, not {value}")
+
 
 class Source(ExitStack):
-    """An open input, which may be a pipe. `lines` or `blocks` reads it, once."""
+    """An open input, which may be a pipe or a folder. `lines` or `blocks` reads it, once."""
 
     def __init__(self, path: FilePath, options: ReadOptions) -> None:
         super().__init__()
         self.path, self.options = path, options
         self.notes: list[str] = []
-        self._unread = read_blocks(path, options.encoding)
+        self.companions: dict[str, Any] = {}
+        """What has been loaded from other files, which those of one folder share."""
+        self.is_folder = path != "-" and isdir(path)  # noqa: PTH112 (it never raises)
+        self.folder = Path(path) if self.is_folder else Path(path).parent
+        self._unread = iter(()) if self.is_folder else read_blocks(path, options.encoding)
         self._spool: IO[str] | None = None
         self._spooled: list[int] = []  # the length of each block in the spool
         self.head = next(self._unread, "")
@@ -72,6 +88,41 @@ class Source(ExitStack):
         for block in filter(None, self.blocks()):
             yield from block.removesuffix("\n").split("\n")
 
+    def rows(
+        self, held: bool = False, fields: int | None = None
+    ) -> Iterator[tuple[int, list[str]]]:
+        """The number and the fields of each line that is not blank.
+
+        A reader that keeps them all says `held`. The last of `fields` is the rest of the line.
+        """
+        number = 0
+        splits = -1 if fields is None else fields - 1
+        for block in self._held_blocks() if held else filter(None, self.blocks()):
+            for line in block.removesuffix("\n").split("\n"):
+                number += 1
+                if len(line) > MAX_ARCS:
+                    self.check_size(len(line.split(None, MAX_ARCS)), number)
+                if row := line.split(None, splits):
+                    yield number, row
+
+    def whole(self) -> str:
+        """All the text, for a format that cannot be read in parts."""
+        return "".join(self._held_blocks())
+
+    def companion(self, path: FilePath) -> "Source":
+        """Another file of the same input."""
+        other = Source(path, self.options)
+        other.notes, other.companions = self.notes, self.companions
+        if other.is_folder:
+            raise other.error("expected a file but found a folder")
+        return other
+
+    def check_size(self, arcs: int, line: int | None = None, characters: int = 0) -> None:
+        """Refuse a segment that has grown past the limits."""
+        if arcs > MAX_ARCS or characters > MAX_CHARACTERS:
+            limit = f"{MAX_ARCS:,} words or arcs" if arcs > MAX_ARCS else _CHARACTER_LIMIT
+            raise self.error(f"a segment is larger than the limit of {limit}; split it", line)
+
     def preview(self) -> Iterator[str]:
         """Look through `blocks` before reading them. What a pipe gives meanwhile waits on disk."""
         yield from self._blocks_seen()
@@ -93,6 +144,15 @@ class Source(ExitStack):
         """Record how a doubtful point was read."""
         if text not in self.notes:
             self.notes.append(text)
+
+    def _held_blocks(self) -> list[str]:
+        blocks, size = [], 0
+        for block in filter(None, self.blocks()):
+            size += len(block)
+            if size > MAX_CHARACTERS:
+                raise self.error(f"it is larger than the limit of {_CHARACTER_LIMIT}; split it")
+            blocks.append(block)
+        return blocks
 
     def _is_device_name(self) -> bool:
         # On some systems, /dev/stdin opened twice shares one position in a redirected file.

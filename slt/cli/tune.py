@@ -1,6 +1,7 @@
 """`slt tune`."""
 
 import os
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,6 +9,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, BadParameter, Context, Option
 from typer.core import TyperCommand
 
+from slt.asr_nbest.source import ReadOptions
 from slt.cli import options
 from slt.core.errors import ModelError
 from slt.core.progress import log
@@ -28,6 +30,7 @@ class TuneCommand(options.ListOptionsCommand, _OrderedCommand):
     """Notes the order of the options, which tells whose reference each file is."""
 
 
+@options.with_reading
 def tune(
     context: Context,
     model: Annotated[Path, Argument(metavar="MODEL", help="The model folder to change.")],
@@ -58,16 +61,14 @@ def tune(
     asr_nbest: Annotated[
         int | None, Option(min=1, metavar="N", help="Use only the recogniser's N best.")
     ] = None,
-    format: options.InputFormat = None,
-    scores: options.Scores = None,
-    encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Tune a model's weights, the recogniser's among them, on translated development sets.
 
     Example: slt tune es-en --input calls.plf --ref calls.en.0 calls.en.1 --input b.es --ref b.en
     """
-    from slt.asr_nbest.registry import ReadOptions
     from slt.core.executor import Executor
     from slt.model.model import Model, save_weights
     from slt.tuning import tuner
@@ -79,7 +80,7 @@ def tune(
     translation = opened.translation
     if not os.access(model, os.W_OK):
         raise ModelError(f"{model} is read-only, so it cannot be given new weights; tune a copy")
-    reading = ReadOptions(format=format, encoding=encoding, scores=scores)
+    reading = replace(reading, language=reading.language or translation.source.language)
     dev_sets = [tuner.DevSet.read(path, files, reading) for path, files in sets]
     tuned = tuner.tune(translation, dev_sets, settings, Executor(threads))
     if tuned.weights == translation.system.weights:

@@ -63,8 +63,16 @@ def test_files_as_people_save_them(parse, format):
         "1 1\n0 1\n1 0\n",
         "((unintelligible)) yes\n(('cause)) no\n",
         "hello\n()\n",
-        "u 1 0.06 0.25 NOW 1.00\nu 1 0.31 0.16 WE 0.40\n",
-        "u 1 0.00 0.06 1 1.00\nu 1 0.06 0.30 1 0.95\n",
+        "[noise] hello\n[1] is a note\n",
+        "<s> hello </s>\n",
+        "<unk> yes\n<i>no</i>\n",
+        "{laughs} yes\n",
+        "COVID-19 is here\n1990s were then\nB2 is a vitamin\n",
+        "2024-01-01 we met\n2024-01-02 we left\n2024-01-03 we wrote\n",
+        "1 200,000\n2 300,000\n",
+        "x=1 is the root\n",
+        "name it\ntime flies\nalign them\n",
+        "10 0 5 was the score\n",
         "one\ntwo\nuse a ||| b\n",
     ],
 )
@@ -166,7 +174,8 @@ def test_network_scores_factors_and_numbers(parse):
 
 
 def test_overrides(parse):
-    assert parse("a 0.6 b 0.4\n", scores="logs").segments[0].scores[ASR] == [0.6, 0.4]
+    first, second = parse("a 0.6 b 0.4\n", scores="logs").segments[0].scores[ASR]
+    assert (first - second, exp(first) + exp(second)) == pytest.approx((0.2, 1))
     assert best_texts(parse("a 0.6 b 0.4\n", format="text")) == ["a 0.6 b 0.4"]
     with pytest.raises(InputError, match="negative"):
         parse(SAMPLES["plf"], scores="probabilities")

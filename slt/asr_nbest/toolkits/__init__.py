@@ -1,0 +1,1 @@
+"""Readers of the lattices, lists and word times that recogniser toolkits write."""
