@@ -8,7 +8,17 @@ from typing import Annotated
 
 import typer
 
-from slt.cli import demo, export_moses, import_moses, info, train, train_enricher, translate, tune
+from slt.cli import (
+    convert,
+    demo,
+    export_moses,
+    import_moses,
+    info,
+    train,
+    train_enricher,
+    translate,
+    tune,
+)
 from slt.cli.console import reporting
 from slt.cli.options import ListOptionsCommand
 from slt.core.errors import SltError
@@ -17,6 +27,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 for command in (
     demo.demo,
     translate.translate,
+    convert.convert,
     train.train,
     import_moses.import_moses,
     export_moses.export_moses,

@@ -1,10 +1,11 @@
 """Where the output for each input goes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from slt.core.errors import SltError
+from slt.core.files import FilePath
 
 
 def destinations(inputs: Sequence[str], output: str, ending: str) -> list[str]:
@@ -28,18 +29,27 @@ def destinations(inputs: Sequence[str], output: str, ending: str) -> list[str]:
             stems = [name.name for name in names]
         paths = [folder / (stem + ending) for stem in stems]
 
-    sources = {_identity(0 if path == "-" else path) for path in inputs} - {None}
+    check_no_input_among(paths, inputs)
     taken: dict[str, str] = {}
     for source, path in zip(inputs, paths, strict=True):
-        if _identity(path) in sources:
-            raise SltError(f"writing {path} would overwrite an input; choose another output")
         if (other := taken.get(str(path).casefold())) is not None:
             raise SltError(f"{other} and {source} would both be written to {path}; rename one")
         taken[str(path).casefold()] = source
     return list(map(str, paths))
 
 
-def _identity(file: str | Path | int) -> tuple[int, int] | None:
+def check_no_input_among(outputs: Iterable[FilePath], inputs: Iterable[FilePath]) -> None:
+    """An input may be a folder, whose files are then all inputs."""
+    files: list[FilePath | int] = []
+    for path in inputs:
+        files += [0] if path == "-" else Path(path).rglob("*") if Path(path).is_dir() else [path]
+    sources = set(map(_identity, files)) - {None}
+    for path in outputs:
+        if path != "-" and _identity(path) in sources:
+            raise SltError(f"writing {path} would overwrite an input; choose another output")
+
+
+def _identity(file: FilePath | int) -> tuple[int, int] | None:
     """What all names and descriptors of one regular file share."""
     if not os.path.isfile(file):  # noqa: PTH113 (it takes descriptors)
         return None

@@ -32,8 +32,8 @@ class Word(NamedTuple):
     start: Seconds | None
     end: Seconds | None
     speaker: str | None
-    continues: bool
-    """Whether it is a later part of a written word, as `known` in `well-known`."""
+    touches: str
+    """The character before it in the same written word, if any: `-` for `known` in `well-known`."""
 
 
 @dataclass(slots=True)
@@ -53,7 +53,7 @@ class Ballot:
 
 def ballots_of(lattice: Lattice, segment: int) -> list[Ballot]:
     tokens = rewrite(lattice, _tokens)
-    written, continuing = _written_parts(tokens)
+    written, touching = _written_parts(tokens)
     # `to_network` keeps each arc's details, so an arc's number can ride along as its speaker.
     numbers = [str(arc) for arc in range(len(written))]
     network = tokens if tokens.is_linear else to_network(replace(tokens, speakers=numbers))
@@ -69,7 +69,7 @@ def ballots_of(lattice: Lattice, segment: int) -> list[Ballot]:
                 arc, share = entry, 1.0
                 if network is not tokens and network.speakers:
                     arc, share = int(network.speakers[entry] or 0), exp(network.scores[ASR][entry])
-                details = starts[arc], ends[arc], speakers[arc], arc in continuing
+                details = starts[arc], ends[arc], speakers[arc], touching.get(arc, "")
                 word, key = Word(written[arc], share, *details), key_of(tokens.words[arc])
                 if same := ballot.words.get(key):
                     word = same._replace(share=same.share + share)
@@ -96,19 +96,19 @@ def _tokens(word: str) -> tuple[str, ...]:
     return tuple(part for token in bare_tokens(word) for part in _UNSPACED.findall(token))
 
 
-def _written_parts(tokens: Lattice) -> tuple[list[str], set[int]]:
-    """Each token's own part of the written word, and the arcs whose part is not the first."""
-    parts, continuing = list(tokens.words), set()
-    pending: dict[int, Sequence[str]] = {}  # by the node inside a word
+def _written_parts(tokens: Lattice) -> tuple[list[str], dict[int, str]]:
+    """Each token's own part of the written word, and by arc, `Word.touches`."""
+    parts, touching = list(tokens.words), {}
+    pending: dict[int, tuple[str, Sequence[str]]] = {}  # by the node inside a word
     for arc, text in enumerate(tokens.written or ()):
-        rest = _parts(text) if text else pending.pop(tokens.tails[arc], ())
+        before, rest = ("", _parts(text)) if text else pending.pop(tokens.tails[arc], ("", ()))
         if rest and _tokens(rest[0]) == (parts[arc],):
-            parts[arc] = rest[0]
-            if not text:
-                continuing.add(arc)
+            parts[arc] = rest[0].strip()
+            if before.strip():
+                touching[arc] = before
             if len(rest) > 1:
-                pending[tokens.heads[arc]] = rest[1:]
-    return parts, continuing
+                pending[tokens.heads[arc]] = rest[0][-1], rest[1:]
+    return parts, touching
 
 
 @lru_cache(maxsize=1 << 16)
@@ -118,10 +118,10 @@ def _parts(text: str) -> tuple[str, ...]:
     plain = text.translate(dict.fromkeys(map(ord, APOSTROPHES), "'"))
     for token in cased_tokens(text):
         for part in _UNSPACED.findall(token):
-            if (place := plain.find(part, place)) < 0:
+            if (found := plain.find(part, place)) < 0:
                 return (text,)
-            starts.append(place)
-            place += len(part)
+            starts.append(plain.rfind(" ", place, found) + 1 or found)
+            place = found + len(part)
     cuts = [0, *starts[1:], len(text)]
     return tuple(text[first:end] for first, end in pairwise(cuts))
 

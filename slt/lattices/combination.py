@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from slt.core.arrays import Array
 from slt.core.errors import SltError
 from slt.core.lattice import ASR, Lattice, Recording
 from slt.lattices.ballots import Ballot, ballots_of, discount_loops, join_numbers, likeliest
@@ -12,9 +15,11 @@ from slt.lattices.matching import distance
 from slt.lattices.pairing import Group, check_same_speech, shared_segments
 from slt.lattices.voting import Column, Entry, Voter, columns_of, count, network_of
 
-TRUST = 0.5
+TRUST = 0.25
 """A system's weight is its disagreement with the others to the power of minus this."""
 
+_LEAST_WEIGHT, _LEAST_NOVELTY = 0.75, 0.5  # Two systems always outvote one.
+_PRIOR_EDITS = 20  # Few edits say little about a system.
 _TIE_BREAK = 1e-6  # Lets one system win every tie, so that two readings are not mixed.
 
 
@@ -49,13 +54,10 @@ def combine(
     texts = [_running_text(system, groups, number) for number, system in enumerate(systems)]
     check_same_speech([system.name for system in systems], texts)
 
-    weights = _weights(texts)
-    order = sorted(range(len(systems)), key=lambda number: -weights[number])
+    edits = _edits_between(texts)
+    order = np.argsort(edits.sum(axis=1), kind="stable").tolist()
     systems = [systems[number] for number in order]
-    voters = [
-        Voter(weights[number] - rank * _TIE_BREAK, _is_formatted(system), system.score_name)
-        for rank, (number, system) in enumerate(zip(order, systems, strict=True))
-    ]
+    voters = _voters(systems, edits[order][:, order])
     if groups is None:
         guide = max(range(len(systems)), key=lambda number: len(systems[number].segments))
         segments = list(_recut(systems, voters, guide))
@@ -89,14 +91,28 @@ def _running_text(system: _System, groups: list[Group] | None, number: int) -> l
     return [word for segment in order if segment is not None for word in system.transcript[segment]]
 
 
-def _weights(texts: list[list[str]]) -> list[float]:
-    """A system that is nearer to the others is likelier to be right. None can outvote two."""
-    edits = [1] * len(texts)
+def _edits_between(texts: list[list[str]]) -> Array:
+    edits = np.zeros((len(texts), len(texts)))
     for first, second in combinations(range(len(texts)), 2):
-        apart = distance(texts[first], texts[second])
-        edits[first] += apart
-        edits[second] += apart
-    return [max(0.6, (min(edits) / own) ** TRUST) for own in edits]
+        edits[first, second] = edits[second, first] = distance(texts[first], texts[second])
+    return edits
+
+
+def _voters(systems: list[_System], edits: Array) -> list[Voter]:
+    """Weights from the edits [systems, systems] between transcripts, with no reference.
+
+    Alone, a system that is near to all the others is likeliest to be right. But two that are near
+    to each other share their mistakes, so their agreement says less than that of two unlike ones.
+    """
+    apart = edits.sum(axis=1) + _PRIOR_EDITS
+    weights = np.maximum((apart.min() / apart) ** TRUST, _LEAST_WEIGHT)
+    weights -= _TIE_BREAK * 2.0 ** np.arange(1 - len(systems), 1)
+    usual = np.median(edits[np.triu_indices(len(systems), 1)])
+    novelty = np.clip((edits + _PRIOR_EDITS) / (usual + _PRIOR_EDITS), _LEAST_NOVELTY, 1.0)
+    return [
+        Voter(weight, row, _is_formatted(system), system.score_name)
+        for weight, row, system in zip(weights.tolist(), novelty.tolist(), systems, strict=True)
+    ]
 
 
 def _counted(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from slt.core.lattice import ASR, EMPTY, Lattice
-from slt.core.text import is_word_character, split_marks
+from slt.core.text import split_marks
 from slt.lattices.ballots import Ballot, Word
 from slt.lattices.build import from_slots
 from slt.lattices.matching import align
@@ -18,10 +18,10 @@ SHARPNESS = 2.0
 """Shares of the vote are raised to this power: systems that agree are right more often still."""
 
 _SHORTEST_DROP = 5  # words
-_DROP_WEIGHT = 0.6  # Silence over a long stretch loses one to one, and wins two to one.
+_DROP_WEIGHT = 0.7  # Silence over a long stretch loses one to one, and wins two to one.
 _PLAIN_WEIGHT = 0.01  # the say in written forms of a system that writes no case or marks
 _ROUNDING = 1e-9
-_SILENCE = Word(EMPTY, 1.0, None, None, None, False)
+_SILENCE = Word(EMPTY, 1.0, None, None, None, "")
 
 Column = list[Ballot | None]
 """By system."""
@@ -29,6 +29,8 @@ Column = list[Ballot | None]
 
 class Voter(NamedTuple):
     weight: float
+    novelty: Sequence[float]
+    """By system, how much of its weight it adds to a word that that system has voted for."""
     formatted: bool
     """Whether it writes case or marks."""
     score_name: str | None
@@ -88,13 +90,13 @@ def _slot(column: Column, voters: Sequence[Voter], silences: Sequence[float]) ->
     for system, (ballot, voter) in enumerate(zip(column, voters, strict=True)):
         weight, rest = voter.weight * (ballot.weight if ballot else silences[system]), 1.0
         for key, word in ballot.words.items() if ballot else ():
-            totals[key] += weight * word.share
+            totals[key] += weight * word.share * _novelty(voter, votes[key])
             votes[key][system] = word.share
             say = weight * word.share * (1.0 if voter.formatted else _PLAIN_WEIGHT)
             forms[key].append((say, word))
             rest -= word.share
         if rest > _ROUNDING and weight:
-            totals[EMPTY] += weight * rest
+            totals[EMPTY] += weight * rest * _novelty(voter, votes[EMPTY])
             votes[EMPTY][system] = rest
 
     heard = [word for said in forms.values() for _, word in said]
@@ -105,21 +107,27 @@ def _slot(column: Column, voters: Sequence[Voter], silences: Sequence[float]) ->
     for key in sorted(totals, key=totals.__getitem__, reverse=True):
         share = totals[key] ** SHARPNESS / whole
         if key:
-            form = _usual_form(forms[key])
-            word = Word(form.written, share, timed.start, timed.end, speaker, form.continues)
+            touches = max(form.touches for _, form in forms[key])
+            word = Word(_usual_form(forms[key]), share, timed.start, timed.end, speaker, touches)
         else:
             word = _SILENCE._replace(share=share)
         slot.append(Entry(word, votes[key]))
     return slot
 
 
-def _usual_form(forms: list[tuple[float, Word]]) -> Word:
+def _novelty(voter: Voter, votes: Sequence[float]) -> float:
+    if not any(votes):
+        return 1.0
+    return 1.0 - max(vote * (1.0 - new) for vote, new in zip(votes, voter.novelty, strict=True))
+
+
+def _usual_form(forms: list[tuple[float, Word]]) -> str:
     """The one that is nearest to all, so that `Paris,` and `Paris.` agree on the capital."""
     if all(word.written == forms[0][1].written for _, word in forms):
-        return forms[0][1]
+        return forms[0][1].written
     return min(
-        (word for _, word in forms),
-        key=lambda own: sum(say * Levenshtein.distance(own.written, w.written) for say, w in forms),
+        (word.written for _, word in forms),
+        key=lambda own: sum(say * Levenshtein.distance(own, w.written) for say, w in forms),
     )
 
 
@@ -152,9 +160,9 @@ def _with_whole_words(slots: Sequence[list[Entry]]) -> list[list[Entry]]:
     """Put `well-` and `known` together again, where neither has an alternative."""
     whole: list[list[Entry]] = []
     for slot in slots:
-        if whole and len(whole[-1]) == len(slot) == 1 and slot[0].word.continues:
+        if whole and len(whole[-1]) == len(slot) == 1 and slot[0].word.touches:
             (first, votes), second = whole[-1][0], slot[0].word
-            if not first.written[-1].isascii() or not is_word_character(first.written[-1]):
+            if first.written.endswith(second.touches):
                 word = first._replace(written=first.written + second.written, end=second.end)
                 whole[-1] = [Entry(word, votes)]
                 continue
@@ -164,7 +172,7 @@ def _with_whole_words(slots: Sequence[list[Entry]]) -> list[list[Entry]]:
 
 def _unjoined(text: str) -> str:
     """A first part that stays alone loses the hyphen or stroke that joined it to the next."""
-    return text[:-1] if text[-1:] in ("-", "/") and text[-2:-1].isalnum() else text.rstrip()
+    return text[:-1] if text[-1:] in ("-", "/") and text[-2:-1].isalnum() else text
 
 
 def _without_loose_marks(text: str) -> str:

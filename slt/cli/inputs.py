@@ -1,0 +1,43 @@
+"""What commands that read recogniser output share: which speech goes to which output."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from slt.asr_nbest.source import ReadOptions
+from slt.core.progress import log
+
+if TYPE_CHECKING:
+    from slt.core.lattice import Lattice
+
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Recogniser output; - is standard input.")
+]
+Output = Annotated[
+    str, Option("--output", "-o", metavar="PATH", help="A file; for several inputs, a folder.")
+]
+Combine = Annotated[
+    bool, Option("--combine", help="The inputs are the same speech: let them vote on one network.")
+]
+
+
+def jobs(
+    inputs: Sequence[str], output: str, ending: str, reading: ReadOptions, combine: bool
+) -> Iterator[tuple[Iterable["Lattice"], str]]:
+    """The speech for each output file, and that file's name."""
+    from slt.asr_nbest.registry import read, read_segments
+    from slt.export.destinations import check_no_input_among, destinations
+
+    outputs = destinations(["combined"] if combine else inputs, output, ending)
+    companions = filter(None, (reading.words, reading.times, reading.transcript))
+    check_no_input_among(outputs, [*inputs, *companions])
+    if combine:
+        from slt.lattices import combination
+
+        network = combination.combine([replace(read(path, reading), name=path) for path in inputs])
+        log.info(" ".join(network.notes))
+        yield network, outputs[0]
+    else:
+        yield from zip((read_segments(path, reading) for path in inputs), outputs, strict=True)
