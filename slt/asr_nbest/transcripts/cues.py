@@ -90,7 +90,7 @@ def _plain(text: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [line.strip() for line in _plain(text).split("\n")]
+    return list(filter(None, map(str.strip, _plain(text).split("\n"))))
 
 
 def _without_highlights(cues: list[Cue]) -> list[Cue]:
@@ -111,7 +111,7 @@ def _rolls(cues: list[Cue]) -> bool:
     sample = cues[:200]
     repeats = 0
     for before, (_, start, end, text) in pairwise(sample):
-        old, new = (list(filter(None, _lines(own))) for own in (before[3], text))
+        old, new = _lines(before[3]), _lines(text)
         if _overlap(old, new) and start - before[2] < 1:
             if end - start < _FLASH:
                 return True

@@ -30,7 +30,7 @@ _UNFIT_ESCAPE = re.compile(
 )
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _SAMPLE_STRINGS = 3000
-_OF_OTHER_FORMATS = {"tails", "pred_text", "audio_filepath", "utts", "translation"}
+_OF_OTHER_FORMATS = {"tails", "pred_text", "audio_filepath", "utts", "translation", "audio_url"}
 _FIELD_NAMES: WeakKeyDictionary[Source, set[str]] = WeakKeyDictionary()
 
 

@@ -178,5 +178,7 @@ def text_path(
     n = len(words)
     confidences = None if confidence is None else [confidence] * n
     speakers = None if speaker is None else [speaker] * n
+    if start is not None and end is not None and end < start:
+        end = start
     graph = words, range(n), range(1, n + 1)
     return Lattice(*graph, {}, None, None, None, confidences, speakers, id, talk, start, end)
