@@ -28,19 +28,20 @@ class PunctuationModel:
     def __init__(self, ngrams: NgramModel, weights: Sequence[float]) -> None:
         self.ngrams, self.weights = ngrams, list(weights)
 
-    def posteriors(self, stream: Stream) -> Array:
-        """float64 [words, N_MARKS]. Marks that are written already are certain."""
+    def posteriors(self, stream: Stream, odds: Array | float = 1.0) -> Array:
+        """float64 [words, N_MARKS], given factors from other evidence. Written marks are certain."""
         vocabulary = self.ngrams.vocabulary
         rare, comma = vocabulary.encode([RARE_TOKEN, COMMA_TOKEN], UNKNOWN).tolist()
         boundaries = vocabulary.encode(BOUNDARY_TOKENS, UNKNOWN).reshape(2, 2)
         events = Events(comma, frozen(boundaries), frozen(np.array(self.weights, np.float64)))
         words = vocabulary.encode(stream.vocabulary.words, rare)[stream.words]
         segments = Ragged(stream.offsets, words)
-        return mark_posteriors(self.ngrams.table, events, segments, allowed_marks(stream))
+        scores = odds * mark_posteriors(self.ngrams.table, events, segments, allowed_marks(stream))
+        return scores / scores.sum(axis=1, keepdims=True)
 
-    def predict(self, stream: Stream) -> Array:
+    def decide(self, stream: Stream, posteriors: Array) -> Array:
         """int8 [words], the mark after each word."""
-        scores = self.posteriors(stream)
+        scores = posteriors.copy()
         lengths = np.diff(stream.offsets)
         # That a sentence ends is one decision, and how it ends another.
         endings = FULL_STOP + (scores[:, QUESTION] > scores[:, FULL_STOP])

@@ -12,6 +12,7 @@ from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.text import cased_tokens, lower, primary_language, split_marks
 from slt.core.vocabulary import Vocabulary
 from slt.enrich.marks import COMMA, FULL_STOP, NONE, QUOTES, mark_class
+from slt.lm.classes import WordClasses
 
 _CLITIC = re.compile(r"(?i)n['’]t|['’](?:s|t|d|m|re|ve|ll)")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
@@ -26,6 +27,7 @@ class Stream:
     offsets: Array  # int64 [segments + 1]; a segment may be empty
     vocabulary: Vocabulary  # the bare words of this stream alone
     words: Array  # int32 [words], in `vocabulary`
+    classes: Array  # int32 [vocabulary], each bare word's class; 0 for rare and unknown words
     spellings: Vocabulary  # the same words with their case
     spelled: Array  # int32 [words], in `spellings`
     marks: Array  # int8 [words], the mark that is written after each word
@@ -70,8 +72,11 @@ class _Traits(NamedTuple):
 class StreamReader:
     """Reads one language's written words. `abbreviations` are lower-cased, without their stop."""
 
-    def __init__(self, language: str, abbreviations: Sequence[str] = ()) -> None:
+    def __init__(
+        self, language: str, abbreviations: Sequence[str] = (), classes: WordClasses | None = None
+    ) -> None:
         self.language = language
+        self.classes = classes or WordClasses(Vocabulary(), np.zeros(1, np.int32))
         self.abbreviations = frozenset(abbreviations)
         self._has_ordinals = primary_language(language) in _ORDINALS_WITH_STOP
         self._has_clitics = primary_language(language) == "en"
@@ -104,6 +109,7 @@ class StreamReader:
             offsets=offsets,
             vocabulary=vocabulary,
             words=bare_ids[pieces.values],
+            classes=self.classes.of(vocabulary.words),
             spellings=spellings,
             spelled=pieces.values,
             marks=marks,

@@ -1,6 +1,7 @@
 """From corpora of written text to an `Enricher`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from slt.enrich.enricher import Enricher
 from slt.enrich.marks import NONE
 from slt.enrich.punctuation_training import train_punctuation
 from slt.enrich.stream import Stream, StreamReader, find_abbreviations
+from slt.lm.classes import WordClasses
 
 _BATCH_LINES = 10_000
+_MOST_CLASSES = 200
 _LEAST_SHARE = 0.1  # of a corpus's words, in lines with marks or capitals; fewer are strays
 
 
@@ -44,6 +47,9 @@ def train_enricher(language: str, corpora: Sequence[Iterable[str]]) -> Enricher:
             "The training text has neither punctuation nor capitals to learn from. "
             "Give text as it is normally written."
         )
+    with task("Finding word classes"):
+        reader.classes = _word_classes(stream)
+    stream = replace(stream, classes=reader.classes.of(stream.vocabulary.words))
     punctuation = case = None
     if punctuated.any():
         with task("Learning punctuation"):
@@ -73,6 +79,13 @@ def _read(corpora: Sequence[Iterable[str]], language: str) -> tuple[Vocabulary, 
                 sizes[number] += len(rows)
                 advance(len(rows))
     return written, Ragged(offsets_of(lengths), np.concatenate(words)), offsets_of(sizes)
+
+
+def _word_classes(stream: Stream) -> WordClasses:
+    """As many classes as the text can fill, from the stretches between its marks."""
+    n_classes = int(np.clip(np.sqrt(len(stream.words)) / 3, 2, _MOST_CLASSES))
+    offsets = np.union1d(stream.offsets, np.flatnonzero(stream.marks != NONE) + 1)
+    return WordClasses.learn(Ragged(offsets, stream.words), stream.vocabulary, n_classes)
 
 
 def _in_cased_lines(stream: Stream) -> Array:
