@@ -38,7 +38,7 @@ def read_cues(source: Source, divide: Callable[[str, bool], tuple[str, str]]) ->
 
     It is told whether a cue follows.
     """
-    text = "".join(["\n", *source.blocks()])
+    text = "\n" + source.whole()
     cues = _cues(source, text, divide)
     if "<u>" in text:
         cues = _without_highlights(cues)

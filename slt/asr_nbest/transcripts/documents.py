@@ -22,9 +22,9 @@ Label = str | int | None
 
 T = TypeVar("T")
 
-_OPENING = re.compile(r'\s*+(?:\[\s*+)*+\{\s*+"')
+_SEPARATOR = re.compile(r"(?:[\s,]++|(?:```|//|#).*+)*+")  # pasted files have fences and comments
+_OPENING = re.compile(_SEPARATOR.pattern + r'(?:\[\s*+)*+\{\s*+"')
 _STRING = re.compile(r'"([^"\\]*+(?:\\.[^"\\]*+)*+)(?:"(\s*+:)?)?')
-_SEPARATOR = re.compile(r"[\s,]*")
 _UNFIT_ESCAPE = re.compile(
     r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(u0000|ud[89a-f]..))", re.IGNORECASE | re.ASCII
 )
@@ -56,7 +56,7 @@ def records(
 
     `rename` gives the spelling that `kind` has for a field that is spelt in several ways.
     """
-    text = "".join(source.blocks())
+    text = source.whole()
     found: list[T] = []
     for position, value in _values(source, text, rename):
         try:

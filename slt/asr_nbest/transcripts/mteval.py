@@ -29,7 +29,7 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Lattice]:
-    text = _HIDDEN.sub(_uncovered, "".join(source.blocks()))
+    text = _HIDDEN.sub(_uncovered, source.whole())
 
     def fault(cause: str, tag: re.Match[str]) -> Exception:
         return source.error(cause, line_at(text, tag.start()))

@@ -34,7 +34,7 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Lattice]:
-    text = "".join(source.blocks())
+    text = source.whole()
     entries = _usual_entries(text) or list(_entries(source, text))
     for number, (entry, said) in enumerate(zip(entries, _texts(source, len(entries)), strict=True)):
         start, duration = _seconds(source, entry, "offset"), _seconds(source, entry, "duration")
