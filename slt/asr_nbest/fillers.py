@@ -8,6 +8,7 @@ from functools import lru_cache
 from slt.asr_nbest.source import Source
 from slt.asr_nbest.words import nothing_said
 from slt.core.lattice import EMPTY, Lattice
+from slt.core.text import primary_language
 
 _ANYWHERE = "uh+m*|umm+|erm+|ehm+|euh+|äh+m*|öh+m*|hm+|mmm+"
 _BY_LANGUAGE = {
@@ -30,7 +31,7 @@ _MARKS = _SENTENCE_MARKS + ",;:…-—、，"
 
 def without_fillers(source: Source, segments: Iterable[Lattice]) -> Iterator[Lattice]:
     """The segments, with an empty arc for each filler. Paths keep their scores."""
-    language = re.split("[-_]", source.options.language or "")[0].lower()
+    language = primary_language(source.options.language or "")
     pattern = re.compile(f"{_ANYWHERE}|{_BY_LANGUAGE.get(language, _ANYWHERE)}", re.IGNORECASE)
     if language:
         source.note("Fillers were removed.")

@@ -63,7 +63,7 @@ def _lists(source: Source) -> Iterator[_List]:
             if current is not None:
                 yield current
             current, size = _List(id, [], [], []), 0
-        size += fields[1].count(" ") + 1
+        size += fields[1].strip().count(" ") + 1
         source.check_size(size, number)
         current.lines.append(number)
         current.texts.append(fields[1])

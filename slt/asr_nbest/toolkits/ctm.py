@@ -12,6 +12,9 @@ from slt.asr_nbest.words import nothing_said
 from slt.core.errors import excerpt
 from slt.core.lattice import Lattice
 
+MAX_LINES = 300_000
+"""Of one recording, which is held whole: some thirty hours of speech."""
+
 _ENTRY = re.compile(
     rf"\S++\s++\S++\s++(?:\*\s++\*|{NUMBER}\s++{NUMBER})\s++\S++"
     rf"(?:\s++(?:{NUMBER}|NA)(?:\s++\S++){{0,2}})?"
@@ -51,7 +54,9 @@ def read(source: Source) -> Iterator[Lattice]:
             file = row[0]
             finished.add(file)
         rows.append((line, row))
-        source.check_size(len(rows), line)
+        if len(rows) > MAX_LINES:
+            cause = f"a recording is longer than the limit of {MAX_LINES:,} words; split it"
+            raise source.error(cause, line)
     yield from _run(source, file, named, rows)
 
 

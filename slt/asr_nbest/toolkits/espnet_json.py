@@ -6,12 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from slt.asr_nbest.source import Source
-from slt.asr_nbest.toolkits.json_values import number_of, parsed, text_of, words_of
+from slt.asr_nbest.toolkits.json_values import number_of, text_of, words_of
+from slt.asr_nbest.transcripts.documents import Record, records
 from slt.core.errors import excerpt
 from slt.core.lattice import Lattice
 from slt.lattices.build import LatticeError, from_paths
 
 _LIKE_ESPNET = re.compile(r'\s*\{\s*"utts"\s*:')
+
+
+class _Data(Record):
+    utts: dict[str, dict[str, Any]]
 
 
 def matches(source: Source) -> bool:
@@ -20,13 +25,11 @@ def matches(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Lattice]:
     source.note("Scores were read as natural logs, and normalised within each list.")
-    data = parsed(source, source.whole())
-    if not isinstance(data, dict) or not isinstance(data.get("utts"), dict):
-        raise source.error('expected ESPnet\'s {"utts": {...}}')
-    for key, utterance in data["utts"].items():
+    files = records(source, _Data, "ESPnet")
+    for key, utterance in (entry for data in files for entry in data.utts.items()):
         try:
             id = text_of(key, "the id")
-            output = utterance.get("output") if isinstance(utterance, dict) else None
+            output = utterance.get("output")
             if isinstance(output, list) and output and isinstance(output[0], list):
                 for speaker, entries in enumerate(output, 1):
                     yield _spoken_by(_lattice(entries, f"{id}-{speaker}"), str(speaker))

@@ -15,15 +15,15 @@ from slt.lattices.build import LatticeError
 _UNFIT = re.compile("[\0\ud800-\udfff]")
 
 
-def parsed(source: Source, text: str, first_line: int = 1) -> Any:
+def parsed(source: Source, text: str, line: int) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
         cause = f"this is not JSON at column {error.colno} ({error.msg})"
-        raise source.error(cause, first_line + error.lineno - 1) from None
+        raise source.error(cause, line) from None
     except (ValueError, RecursionError):
         cause = "a number is too long, or brackets are nested too deeply"
-        raise source.error(cause, first_line) from None
+        raise source.error(cause, line) from None
 
 
 def text_of(value: Any, name: str) -> str:

@@ -21,6 +21,7 @@ _WEIGHTED = re.compile(rf"\d++\s++(?:\d++\s++(?:\d++\s++)?\S++\s++)?{_COSTS}(?:,
 _TELLING = re.compile(r"[._]|,$")  # which `1 200,000` is not
 _UNWEIGHTED = re.compile(r"\d++(?:\s++\d++(?:\s++\d++)?\s++\S++)?")
 _COMPACT = re.compile(r",[^\s,]*+,|^[ \t]*+\d++[ \t]++\d++[ \t]++[^\s,]++[ \t]*+$", re.MULTILINE)
+_SAMPLE_LINES = 50
 _FRAMES = "frames"  # carried as a score until the nodes are in order
 
 
@@ -70,7 +71,7 @@ def read(source: Source) -> Iterator[Lattice]:
 
 
 def _arcs(source: Source, body: str, first_line: int) -> Arcs:
-    if _COMPACT.search(body, 0, 10_000):
+    if _COMPACT.search("\n".join(body.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])):
         return _line_by_line(source, body, first_line, compact=True)
     from slt.asr_nbest.toolkits.kaldi_frames import word_arcs  # It needs NumPy.
 

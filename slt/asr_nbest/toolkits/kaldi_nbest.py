@@ -13,6 +13,7 @@ from slt.asr_nbest.source import Source
 from slt.asr_nbest.toolkits.fields import number
 from slt.asr_nbest.toolkits.kaldi_costs import FRAMES_PER_WORD, note_scale, usual_scale
 from slt.asr_nbest.toolkits.kaldi_text import symbols_for
+from slt.asr_nbest.words import words_in
 from slt.core.errors import excerpt
 from slt.core.lattice import Lattice
 from slt.lattices.build import LatticeError, from_paths
@@ -33,7 +34,7 @@ class _Entry(NamedTuple):
 def matches(source: Source) -> bool:
     if source.is_folder:
         return _has_costs(source) and _text_in(source.folder) is not None
-    rows = [line.split() for line in source.sample]
+    rows = [words_in(line) or [""] for line in source.sample]
     keys = [key for row in rows if (key := _KEY.fullmatch(row[0]))]
     if not rows or len(keys) < len(rows):
         return False

@@ -20,6 +20,7 @@ def matches(source: Source) -> bool:
 def read(source: Source) -> Iterator[Lattice]:
     lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
     for position, (number, line) in enumerate(lines):
+        source.check_size(line.count(","), number)
         try:
             yield _lattice(source, parsed(source, line, number), str(position))
         except LatticeError as error:

@@ -57,7 +57,7 @@ def _lattice(
     if "W" in links:
         words = [_word(own) if own else word for own, word in zip(links["W"], words, strict=True)]
     scores = _posteriors(source, links) if by_posteriors else _scores(source, header, links, words)
-    if word := on_node.get(end if sphinx else start):  # No link has taken this node's word.
+    if word := on_node.get(end if sphinx else start, EMPTY):  # No link has taken this node's word.
         tail, head = (end, _OUTER) if sphinx else (_OUTER, start)
         start, end = (start, _OUTER) if sphinx else (_OUTER, end)
         words, tails, heads, scores = [*words, word], [*tails, tail], [*heads, head], [*scores, 0.0]
