@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from slt.core.lattice import Lattice as Lattice
     from slt.core.lattice import Recording as Recording
     from slt.enrich.enricher import Enricher as Enricher
+    from slt.export.conversion import write_lattices as write_lattices
     from slt.export.registry import write as write
+    from slt.lattices.combination import combine as combine
     from slt.model.model import Model as Model
     from slt.pipeline import Translator as Translator
     from slt.training.trainer import train as train
@@ -29,10 +31,12 @@ _HOMES = {
     "Recording": "core.lattice",
     "SltError": "core.errors",
     "Translator": "pipeline",
+    "combine": "lattices.combination",
     "read": "asr_nbest.registry",
     "read_segments": "asr_nbest.registry",
     "train": "training.trainer",
     "write": "export.registry",
+    "write_lattices": "export.conversion",
 }
 __all__ = list(_HOMES)
 

@@ -14,6 +14,7 @@ from slt.core.lattice import Lattice
 from slt.core.progress import log, task
 from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
 from slt.decoder.engine import PhraseDecoder
+from slt.model.coverage import Coverage
 from slt.model.finishing import as_decoded, finished
 from slt.model.fitting import Fitter, join_pieces
 from slt.model.model import Model
@@ -50,6 +51,7 @@ class Translator:
         folder = Model(model)
         self.source, self.target = folder.translation.source, folder.translation.target
         self.fitter = Fitter(folder.translation, asr_nbest)
+        self._model, self._warned = folder.translation, False
         self.engine: Engine = PhraseDecoder(folder.translation.system, beam)
         self.engine = self.engine.with_weights(weights or {})
         self.enricher = None if raw else folder.enricher(self.target.language)
@@ -72,10 +74,15 @@ class Translator:
             Lattice.from_words(item.split(), id=str(number)) if isinstance(item, str) else item
             for number, item in enumerate(speech)
         )
+        coverage = Coverage(self._model)
         with task("Translating", len(speech) if isinstance(speech, Sized) else None) as advance:
             for segments in self._executor.map(self._translate, batched(lattices, _BATCH_SEGMENTS)):
                 advance(len(segments))
+                coverage.add_tokens(chain.from_iterable(one.source.words for one in segments))
                 yield from segments
+        if not self._warned and (warning := coverage.warning()):
+            log.warning(warning)
+            self._warned = True
 
     def _translate(self, lattices: Sequence[Lattice]) -> list[Segment]:
         fitted = [self.fitter.fit(lattice) for lattice in lattices]

@@ -1,27 +1,68 @@
 """`slt info`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from slt.asr_nbest.source import ReadOptions
+from slt.cli.options import with_reading
+from slt.core.errors import SltError
 
+_WORDS_SHOWN = 30
+
+
+@with_reading
 def info(
-    path: Annotated[Path, Argument(metavar="MODEL", help="A model folder.")],
+    path: Annotated[
+        str, Argument(metavar="INPUT|MODEL", help="Recogniser output, or a model folder.")
+    ],
+    model: Annotated[
+        Path | None,
+        Option("--model", "-m", metavar="MODEL", help="List the words that it does not know."),
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
-    """Describe a model, and check its files.
+    """Describe recogniser output, or describe a model and check its files.
 
-    Example: slt info es-en
+    Example: slt info calls.plf -m es-en
     """
-    from slt.model.description import describe_model
+    from slt.model.folder import MANIFEST
 
-    facts = describe_model(path)
+    if (Path(path) / MANIFEST).is_file():
+        from slt.model.description import describe_model
+
+        if model is not None:
+            raise SltError(f"{path} is a model; give recogniser output, or leave out --model")
+        facts = describe_model(path)
+    else:
+        facts = _describe_input(path, reading, model, None if as_json else _WORDS_SHOWN)
     if as_json:
         print(json.dumps(facts, indent=2, ensure_ascii=False))
     else:
         _show(facts)
+
+
+def _describe_input(
+    path: str, reading: ReadOptions, model: Path | None, most: int | None
+) -> dict[str, Any]:
+    from slt.asr_nbest.registry import read
+    from slt.lattices.description import describe_recording
+
+    if model is None:
+        return describe_recording(read(path, reading))
+    from slt.model.coverage import Coverage
+    from slt.model.model import Model
+
+    translation = Model(model).translation
+    language = reading.language or translation.source.language
+    recording, coverage = read(path, replace(reading, language=language)), Coverage(translation)
+    coverage.add_speech(recording)
+    return describe_recording(recording) | {"unknown_words": coverage.describe(most)}
 
 
 def _show(facts: dict[str, Any], indent: str = "") -> None:
@@ -29,6 +70,8 @@ def _show(facts: dict[str, Any], indent: str = "") -> None:
         if isinstance(value, dict):
             print(f"{indent}{name}:")
             _show(value, indent + "  ")
+        elif name == "notes" and value:
+            print(f"{indent}{name}:", *value, sep=f"\n{indent}  ")
         else:
             print(f"{indent}{name}: {_spelt(value)}")
 

@@ -1,23 +1,22 @@
 """`slt translate`."""
 
+from dataclasses import replace
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
+from slt.asr_nbest.source import ReadOptions
 from slt.cli import options
+from slt.cli.inputs import Combine, Inputs, Output, jobs
 from slt.core.errors import SltError
 from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
 
 
+@options.with_reading
 def translate(
-    inputs: Annotated[
-        list[str], Argument(metavar="INPUT...", help="Recogniser output; - is standard input.")
-    ],
+    inputs: Inputs,
     model: options.ModelFolder,
-    output: Annotated[
-        str,
-        Option("--output", "-o", metavar="PATH", help="A file; for several inputs, a folder."),
-    ] = "-",
+    output: Output = "-",
     output_format: Annotated[
         str | None,
         Option(metavar="NAME", help="text, jsonl or nbest. By default the output's ending tells."),
@@ -38,17 +37,15 @@ def translate(
     weights: Annotated[
         str, Option(metavar="NAME=X,...", help="Override feature weights, as in asr=0.5.")
     ] = "",
-    format: options.InputFormat = None,
-    scores: options.Scores = None,
-    encoding: options.Encoding = "utf-8",
+    combine: Combine = False,
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Translate text, n-best lists, confusion networks or lattices.
 
     Example: slt translate calls.plf -m es-en -o calls.en.txt
     """
-    from slt.asr_nbest.registry import ReadOptions, read_segments
-    from slt.export.destinations import destinations
     from slt.export.registry import WRITERS, choose_writer, write
     from slt.pipeline import Translator
 
@@ -65,9 +62,9 @@ def translate(
         threads=threads,
     )
     ending = f".{translator.target.language}{writer.ending}"
-    reading = ReadOptions(format=format, encoding=encoding, scores=scores)
-    for path, destination in zip(inputs, destinations(inputs, output, ending), strict=True):
-        write(translator.stream(read_segments(path, reading)), destination, output_format)
+    reading = replace(reading, language=reading.language or translator.source.language)
+    for speech, destination in jobs(inputs, output, ending, reading, combine):
+        write(translator.stream(speech), destination, output_format)
 
 
 def _parse_weights(text: str) -> dict[str, float]:

@@ -10,6 +10,8 @@ from rapidfuzz.distance import Indel, Levenshtein
 _GAP = 0.7  # Two gaps cost more than any substitution.
 _LEAST_SUBSTITUTION = 0.5
 _SHORTEST_ANCHOR = 3  # words
+_WINDOW = 2000  # words
+_SURE_RUNS, _SURE_WORDS, _SURE_SHARE = 6, 30, 0.7
 _LARGEST_TABLE = 10_000  # cells
 
 Pair = tuple[int | None, int | None]
@@ -29,15 +31,45 @@ def _numbered(first: Sequence[str], second: Sequence[str]) -> list[list[int]]:
 
 
 def distance(first: Sequence[str], second: Sequence[str]) -> int:
-    """Levenshtein's distance in words."""
-    return Levenshtein.distance(*_numbered(first, second), score_hint=64)
+    """The edits, in words, of the alignment of `shared_runs`."""
+    return sum(max(map(len, gap)) for gap in gaps(shared_runs(first, second)))
 
 
 def shared_runs(first: Sequence[str], second: Sequence[str]) -> list[Run]:
-    """The matches of an alignment with the fewest edits, and last an empty run at the ends."""
-    a, b = _numbered(first, second)
-    edits = Levenshtein.editops(a, b, score_hint=64)
-    return [Run(block.a, block.b, block.size) for block in edits.as_matching_blocks()]
+    """The matches of an alignment with the fewest edits, and last an empty run at the ends.
+
+    Long sequences are aligned a window at a time, each starting where the last was beyond doubt.
+    """
+    runs: list[Run] = []
+    i, j, width = 0, 0, _WINDOW
+    while True:
+        edits = Levenshtein.editops(*_numbered(first[i : i + width], second[j : j + width]))
+        found = [Run(i + run.a, j + run.b, run.size) for run in edits.as_matching_blocks()]
+        if i + width >= len(first) and j + width >= len(second):
+            return runs + found
+        if settled := _settled(found):
+            runs += settled
+            last = settled[-1]
+            i, j, width = last.first + last.size, last.second + last.size, _WINDOW
+        else:
+            width *= 2
+
+
+def _settled(runs: list[Run]) -> list[Run]:
+    """The runs up to the middle of the last one that ends a stretch of close agreement."""
+    for end in range(len(runs) - 1, 0, -1):
+        stretch = runs[max(0, end - _SURE_RUNS) : end]
+        start, last, shared = stretch[0], stretch[-1], sum(run.size for run in stretch)
+        span = max(last.first - start.first, last.second - start.second) + last.size
+        if last.size >= 2 * _SHORTEST_ANCHOR and shared >= max(_SURE_WORDS, _SURE_SHARE * span):
+            earlier = stretch[-2:-1]
+            if last.size >= _SURE_WORDS or (earlier and _is_near(earlier[0], last)):
+                return [*runs[: end - 1], last._replace(size=last.size // 2)]
+    return []
+
+
+def _is_near(run: Run, later: Run) -> bool:
+    return max(later.first - run.first, later.second - run.second) <= run.size + _SHORTEST_ANCHOR
 
 
 def gaps(runs: Sequence[Run]) -> Iterator[tuple[range, range]]:

@@ -20,7 +20,7 @@ class Coverage:
         self._counts: Counter[str] = Counter()
 
     def add_tokens(self, tokens: Iterable[str]) -> None:
-        self._counts.update(tokens)
+        self._counts.update(filter(None, tokens))
 
     def add_speech(self, lattices: Iterable[Lattice]) -> None:
         """Count the recogniser's best paths, in the model's tokens."""

@@ -29,3 +29,8 @@ def test_mistakes_are_named_and_lose_nothing(slt, heard):
     assert heard[2].read_text() == "Las casa es roja.\n"
     assert "two or more" in slt("convert", heard[0], "--combine")[2]
     assert "text, nbest, cn, plf, jsonl" in slt("convert", heard[0], "--output-format", "x")[2]
+
+
+def test_translating_a_combination(slt, heard, tiny_model):
+    code, out, _ = slt("translate", *heard, "--combine", "-m", tiny_model)
+    assert (code, out) == (0, "The house is red.\n")
