@@ -29,17 +29,21 @@ INPUT = SHARED / "moses/lectures/input.en"
 TOLERANCE = 0.001
 REPEATS = 3
 
+# Run by a small process of its own, since a child's peak memory starts at that of its parent.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+
 
 def run(command, stdin=os.devnull):
     """A command's wall seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
     with Path(stdin).open("rb") as source:
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen(command, stdin=source, **quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        launcher = [sys.executable, "-S", "-c", MEASURE, *command]
+        return tuple(map(float, subprocess.check_output(launcher, stdin=source).split()))
 
 
 class Bench:

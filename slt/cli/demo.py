@@ -105,7 +105,7 @@ def _closing(
         (
             "This model is only a starter. It learnt from a small model-written corpus that covers "
             "this lecture's words, and will translate other speech poorly. To download public "
-            "corpora (which needs the extra slt[opus]) and train a real one:",
+            "corpora (which needs the `opus` extra) and train a real one:",
             ["train", "-s", "en", "-t", "de", "--opus", "TED2020", "Tatoeba", "-o", "en-de"],
         ),
     ]

@@ -11,4 +11,5 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise SltError(f"{purpose} needs the `{extra}` extra: pip install 'slt[{extra}]'") from None
+        remedy = f"in slt's source folder, run pip install \".[{extra}]\""
+        raise SltError(f"{purpose} needs the `{extra}` extra: {remedy}") from None
