@@ -18,7 +18,7 @@ from slt.core.arrays import Array, Ragged, frozen, offsets_of
 
 _LEXICAL_PRIOR = 0.001  # sparse: a word has few translations
 _NULL_ODDS = 0.2
-_AGREEMENT = 4.0
+_AGREEMENT = 16.0
 # Pseudo-counts. They decide on a tiny corpus: words keep their order, and have one translation.
 _JUMP_PRIOR = 0.5 + 10 * 0.5 ** np.abs(np.arange(2 * NO_JUMP) - NO_JUMP - 1)
 _FERTILITY_PRIOR = np.array([2, 10, 2, 0.5, 0.1, 0.02, 0.004, 0.001])
