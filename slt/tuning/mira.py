@@ -18,7 +18,7 @@ _RUNS = 2
 _UPDATES = 10_000
 """The segments that a run visits, in whole passes."""
 _MOST_PASSES = 30
-_LARGEST_STEP = 0.0004
+_LARGEST_STEP = 0.0015
 _MARGINS = (0.2, 0.02, 0.004)
 """The lead in model score that is asked for a point of the metric, on a segment of mean length.
 A small one follows the metric closely; a large one sees past a plateau, so it wins a tie."""
