@@ -26,7 +26,7 @@ FILES = {
     ),
     "srilm-nbest": "-80 -2.434294 2 que tal\n-72 -3 2 <s> qué -pau- tal </s>\n-99 -9 2 qué tal\n",
     "espnet-json": (
-        '{"utts": {"utt_1": {"output": [\n{"rec_text": "qué tal<eos>", "score": -1, "text": "no"},\n'
+        '{"utts": {"utt_1": {"output": [\n{"rec_text": "qué tal<eos>", "score": -1, "text": "x"},\n'
         '{"rec_text": "▁que▁tal<eos>", "score": -2}]}}}\n'
     ),
     "nemo": (
@@ -35,7 +35,7 @@ FILES = {
     ),
     "nemo-tsv": "qué tal\t-3.5\nque tal\t-4.5\n",
     "ctm": (
-        ";; a comment\nutt_1 A * * <ALT_BEGIN>\nutt_1 A 0.1 0.4 qué(2) 0.731059\nutt_1 A * * <ALT>\n"
+        ";; a note\nutt_1 A * * <ALT_BEGIN>\nutt_1 A 0.1 0.4 qué(2) 0.731059\nutt_1 A * * <ALT>\n"
         "utt_1 A 0.1 0.4 que 0.268941\nutt_1 A * * <ALT_END>\nutt_1 A 0.5 0.4 (tal);x 0.9\n"
         "utt_1 A 0.9 0.1 <sil> 1.0\n"
     ),
