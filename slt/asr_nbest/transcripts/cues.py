@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from slt.asr_nbest.source import Source
-from slt.asr_nbest.transcripts.documents import line_at
+from slt.asr_nbest.transcripts.documents import FENCE, line_at
 from slt.asr_nbest.transcripts.matching import fitted
 from slt.asr_nbest.transcripts.sounds import without_sounds
 from slt.asr_nbest.transcripts.timed import Word, label, path_of, text_path
@@ -38,7 +38,7 @@ def read_cues(source: Source, divide: Callable[[str, bool], tuple[str, str]]) ->
 
     It is told whether a cue follows.
     """
-    text = "\n" + source.whole()
+    text = "\n" + FENCE.sub("", source.whole())
     cues = _cues(source, text, divide)
     if "<u>" in text:
         cues = _without_highlights(cues)

@@ -14,6 +14,8 @@ import numpy as np
 from slt.asr_nbest.source import Source
 
 MAX_NESTING = 100
+FENCE = re.compile(r"```(?<![^\n]```)\w*$", re.MULTILINE)
+"""A line that Markdown puts around a pasted file."""
 
 Time = Annotated[float, msgspec.Meta(ge=-1e3, le=1e18)]
 """In any unit. Aligners can put a word a little before the start."""
@@ -22,7 +24,7 @@ Label = str | int | None
 
 T = TypeVar("T")
 
-_SEPARATOR = re.compile(r"(?:[\s,]++|(?:```|//|#).*+)*+")  # pasted files have fences and comments
+_SEPARATOR = re.compile(r"(?:[\s,]++|(?:```|//|#).*+)*+")  # with fences and comments
 _OPENING = re.compile(_SEPARATOR.pattern + r'(?:\[\s*+)*+\{\s*+"')
 _STRING = re.compile(r'"([^"\\]*+(?:\\.[^"\\]*+)*+)(?:"(\s*+:)?)?')
 _UNFIT_ESCAPE = re.compile(

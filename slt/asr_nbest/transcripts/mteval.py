@@ -24,7 +24,7 @@ _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}
 
 
 def matches(source: Source) -> bool:
-    opens_with_tag = bool(source.sample) and source.sample[0].startswith("<")
+    opens_with_tag = bool(source.sample) and source.sample[0].startswith(("<", "```"))
     return opens_with_tag and bool(_LIKE_MTEVAL.search(source.head, 0, 1 << 20))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from slt.asr_nbest.scores import number_or_nan
 from slt.asr_nbest.source import Source
-from slt.asr_nbest.transcripts.documents import MAX_NESTING
+from slt.asr_nbest.transcripts.documents import FENCE, MAX_NESTING
 from slt.asr_nbest.transcripts.timed import label, text_path
 from slt.core.errors import excerpt
 from slt.core.files import read_lines
@@ -27,14 +27,16 @@ _LONGEST = 1e9  # seconds
 
 
 def matches(source: Source) -> bool:
-    lines = [line for line in source.sample if not line.startswith(("#", "---", "%YAML"))][:12]
+    lines = [line for line in source.sample if not line.startswith(("#", "---", "%YAML", "```"))][
+        :12
+    ]
     return (
         bool(lines and _OPENING.match(lines[0])) and len(set(_FIELD.findall(" ".join(lines)))) > 1
     )
 
 
 def read(source: Source) -> Iterator[Lattice]:
-    text = source.whole()
+    text = FENCE.sub("", source.whole())
     entries = _usual_entries(text) or list(_entries(source, text))
     for number, (entry, said) in enumerate(zip(entries, _texts(source, len(entries)), strict=True)):
         start, duration = _seconds(source, entry, "offset"), _seconds(source, entry, "duration")
@@ -75,7 +77,9 @@ def _seconds(source: Source, entry: Entry, name: str) -> float:
 def _usual_entries(text: str) -> list[Entry] | None:
     """The entries, if all are laid out as in the published corpora. A parser is slower by far."""
     entries = []
-    for number, line in enumerate(text.rstrip().split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line:
+            continue
         if not (found := _USUAL.fullmatch(line)):
             return None
         duration, offset, speaker, wav = (value.strip("'") for value in found.groups())

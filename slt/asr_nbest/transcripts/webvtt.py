@@ -10,7 +10,7 @@ _NOT_CUES = ("NOTE", "STYLE", "REGION", "WEBVTT")
 
 
 def matches(source: Source) -> bool:
-    return any(line.upper().split()[0] == "WEBVTT" for line in source.sample[:1])
+    return any(line.split()[0] == "WEBVTT" for line in source.sample[:2])
 
 
 def read(source: Source) -> Iterator[Lattice]:

@@ -35,6 +35,7 @@ def test_a_file_is_told_and_read_however_it_was_saved(tmp_path, format):
     assert texts(load(tmp_path, content, format)) == expected
     saved = "\ufeff\n" + as_text(content).replace("\n", "\r\n") + "\r\n\r\n"
     assert load(tmp_path, saved, format) == load(tmp_path, content, format)
+    assert texts(load(tmp_path, f"```text\n{as_text(content)}\n```\n", format)) == expected
 
 
 @pytest.mark.parametrize("format", READERS)

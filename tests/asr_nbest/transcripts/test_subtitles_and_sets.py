@@ -54,3 +54,17 @@ def test_a_segment_list_takes_its_words_from_a_transcript(tmp_path):
     words.write_text("a\nb\nc\n")
     with pytest.raises(InputError, match=r"2 segments, but .*words has 3 lines"):
         load(tmp_path, block, "yaml", transcript=words)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'start\tend\ttext\n0\t1500\t"Go," I said.\n',
+        '"start"\t"end"\t"text"\n"0"\t"1500"\t"""Go,"" I said."\n',
+        'start,end,speaker,text\n0,1500,1," ""Go,"" I said."\n',
+        'Text;End;Start;Note\n"""Go,"" I said.";1500;0;fine\n',
+    ],
+)
+def test_whisper_s_table_as_spreadsheets_save_it(tmp_path, content):
+    (read,) = load(tmp_path, content, "whisper-tsv")
+    assert (read.words, read.start, read.end) == (['"Go,"', "I", "said."], 0, 1.5)
