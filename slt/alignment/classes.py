@@ -5,6 +5,7 @@ from typing import Literal
 
 from slt.core.arrays import Array
 from slt.core.errors import SltError, excerpt
+from slt.core.extras import import_extra
 from slt.core.text import lower, primary_language
 from slt.core.vocabulary import Vocabulary
 
@@ -26,11 +27,7 @@ def _stem(word: str) -> str:
 
 
 def _lemmatiser(language: str) -> Callable[[str], str]:
-    try:
-        from simplemma import lemmatize
-    except ImportError:
-        advice = "install it with `pip install 'slt[lemmas]'`, or align on stems"
-        raise SltError(f"aligning on lemmas needs simplemma; {advice}") from None
+    lemmatize = import_extra("simplemma", "lemmas", "aligning on lemmas").lemmatize
     code = primary_language(language)
     try:
         lemmatize("a", code)

@@ -23,7 +23,7 @@ def test_lemmas():
 
 def test_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "simplemma", None)
-    with pytest.raises(SltError, match=r"slt\[lemmas\]"):
+    with pytest.raises(SltError, match=r"\.\[lemmas\]"):
         alignment_classes(Vocabulary(["a"]), "en", "lemmas")
 
 

@@ -37,5 +37,5 @@ def test_an_endless_japanese_line_loses_nothing():
 def test_a_missing_library_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rjieba", None)
     word_splitting._chinese.cache_clear()
-    with pytest.raises(SltError, match=r"slt\[zh\]"):
+    with pytest.raises(SltError, match=r"\.\[zh\]"):
         split_words("北京", "zh")
