@@ -1,7 +1,7 @@
 """`slt train-enricher`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -17,6 +17,14 @@ def train_enricher(
         list[str], Option(metavar="FILE...", help="Punctuated text, plain or compressed.")
     ],
     output: options.NewModel,
+    dev: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Held-out text like yours; the files are weighted to fit it."),
+    ] = None,
+    method: Annotated[
+        Literal["network", "hidden-ngram"],
+        Option(help="hidden-ngram trains and runs faster, and finds fewer marks."),
+    ] = "network",
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Train punctuation and case models, alone or for an existing model.
@@ -31,7 +39,10 @@ def train_enricher(
 
     check_destination(output)
     corpora = [read_lines(path, encoding) for path in text]
-    enricher = training.train_enricher(checked_language(language), corpora)
+    held_out = None if dev is None else read_lines(dev, encoding)
+    enricher = training.train_enricher(
+        checked_language(language), corpora, method=method, held_out=held_out
+    )
     origin = {"command": "train-enricher", "files": [Path(path).name for path in text]}
     save_model(output, origin, enrichers=[enricher])
     log.info(f"Wrote the enricher for {language} to {output}.")

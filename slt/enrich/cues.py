@@ -27,15 +27,18 @@ class Cues(NamedTuple):
     speaker_changes: Sequence[bool] | Array
 
 
+def checked_cues(cues: Cues | None, n_words: int) -> Cues:
+    """The cues as arrays. None means that nothing is known."""
+    pauses, changes = cues or (np.full(n_words, np.nan), np.zeros(n_words, bool))
+    if not len(pauses) == len(changes) == n_words:
+        raise ValueError("cues must have an entry for each word")
+    return Cues(np.asarray(pauses, float), np.asarray(changes, bool))
+
+
 def cue_odds(stream: Stream, cues: Sequence[Cues | None], lengths: Array) -> Array:
     """float64 [bare words, N_MARKS], factors on the marks of segments of these written lengths."""
-    pauses, changes = [np.empty(0)], [np.empty(0, bool)]
-    for heard, length in zip(cues, lengths.tolist(), strict=True):
-        seconds, turns = heard or (np.full(length, np.nan), np.zeros(length, bool))
-        if not len(seconds) == len(turns) == length:
-            raise ValueError("cues must have an entry for each word")
-        pauses.append(np.asarray(seconds, float))
-        changes.append(np.asarray(turns, bool))
+    heard = [checked_cues(*pair) for pair in zip(cues, lengths.tolist(), strict=True)]
+    pauses, changes = zip(checked_cues(None, 0), *heard, strict=True)
     # A mark would follow its host, so that is where the silence counts.
     hosted = stream.hosts >= 0
     pause = np.where(hosted, np.concatenate(pauses)[stream.hosts], np.nan)

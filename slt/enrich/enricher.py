@@ -1,24 +1,30 @@
 """Punctuation and case for bare words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, pairwise, starmap
+from itertools import chain, pairwise, repeat, starmap
+from typing import get_args
 
 import numpy as np
 
 from slt.core.arrays import Array, Ragged
+from slt.core.errors import SltError, excerpt
 from slt.core.stored import Stored
 from slt.core.tokens import spacing_of
 from slt.core.vocabulary import Vocabulary
 from slt.core.word_splitting import split_words
 from slt.enrich.case import CaseModel
-from slt.enrich.cues import Cues, cue_odds
+from slt.enrich.cues import Cues, checked_cues, cue_odds
 from slt.enrich.marks import N_MARKS, NONE, typeset, written_marks
-from slt.enrich.punctuation import PunctuationModel
+from slt.enrich.punctuation import Method, PunctuationModel, allowed_marks, in_closed_segment
 from slt.enrich.spelling import LOWER, respell
 from slt.enrich.stream import Stream, StreamReader
+from slt.enrich.windows import CORE, MARGIN, Windows
 from slt.lm.classes import WordClasses
+
+# Case reads the marks of the windows on either side, and those read their margins.
+_LOOK_BACK, _LOOK_AHEAD = 2 * CORE, CORE + 2 * MARGIN
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,10 @@ class Enriched:
     def text(self) -> str:
         return typeset(self.words, self.marks, self.language)
 
+    def part(self, span: slice) -> "Enriched":
+        confidences = self.mark_confidences[span], self.case_confidences[span]
+        return Enriched(self.words[span], self.marks[span], self.language, *confidences)
+
 
 class Enricher:
     """Restores what it has a model for. Threads may share one."""
@@ -47,6 +57,14 @@ class Enricher:
     @property
     def language(self) -> str:
         return self.reader.language
+
+    def using(self, method: Method) -> "Enricher":
+        """This enricher with its network, if it has one, or with the faster n-grams alone."""
+        if method not in get_args(Method):
+            raise SltError(f"the method is network or hidden-ngram, not {excerpt(method)}")
+        if method == "network" or not self.punctuation:
+            return self
+        return Enricher(self.reader, replace(self.punctuation, network=None), self.case)
 
     def enrich(self, text: str, punctuation: bool = True, case: bool = True) -> str:
         """Enrich each line of a text. Doing so again changes nothing."""
@@ -68,27 +86,75 @@ class Enricher:
         cues: Sequence[Cues | None] | None = None,
     ) -> list[Enriched]:
         """Enrich segments, each on its own. Capitals and marks that are there already stay."""
-        words = list(chain.from_iterable(sentences))
-        new_marks = [""] * len(words)
-        mark_confidences, case_confidences = np.ones((2, len(words)))
         segments, stream = self._read(sentences)
-        marks = stream.marks
+        odds = None if cues is None else cue_odds(stream, cues, segments.lengths)
+        closed = in_closed_segment(stream)
+        words = list(chain.from_iterable(sentences))
+        whole = self._enriched(words, segments.offsets, stream, closed, odds, punctuation, case)
+        return list(map(whole.part, starmap(slice, pairwise(segments.offsets.tolist()))))
+
+    def enrich_stream(
+        self,
+        chunks: Iterable[Sequence[str]],
+        punctuation: bool = True,
+        case: bool = True,
+        cues: Iterable[Cues | None] | None = None,
+    ) -> Iterator[Enriched]:
+        """Enrich the chunks as one endless segment, holding back no more than two windows.
+
+        Joined, the pieces are the same however the words were divided among the chunks.
+        """
+        words: list[str] = []
+        pauses, turns = np.empty(0), np.empty(0, bool)
+        done = 0  # of `words`; those before it are only context
+
+        def enriched() -> Enriched:
+            segments, stream = self._read([words])
+            odds = cue_odds(stream, [Cues(pauses, turns)], segments.lengths)
+            closed = in_closed_segment(stream) & (len(words) <= CORE)  # Longer ones cannot wait.
+            return self._enriched(
+                words.copy(), segments.offsets, stream, closed, odds, punctuation, case
+            )
+
+        for chunk, heard in zip(chunks, repeat(None) if cues is None else cues, strict=False):
+            words += chunk
+            new = checked_cues(heard, len(chunk))
+            pauses, turns = np.append(pauses, new.pauses), np.append(turns, new.speaker_changes)
+            sure = (len(words) - _LOOK_AHEAD) // CORE * CORE
+            if sure > done:
+                yield enriched().part(slice(done, sure))
+                dropped = max(0, sure - _LOOK_BACK)
+                words, pauses, turns = words[dropped:], pauses[dropped:], turns[dropped:]
+                done = sure - dropped
+        if words:
+            yield enriched().part(slice(done, None))
+
+    def _enriched(
+        self,
+        words: list[str],
+        offsets: Array,
+        stream: Stream,
+        closed: Array,
+        odds: Array | None,
+        punctuation: bool,
+        case: bool,
+    ) -> Enriched:
+        """The segments of `stream`, end to end. It takes over `words`, which are the written ones."""
+        windows = Windows(stream, offsets)
+        marks, new_marks = stream.marks, np.full(len(words), NONE)
+        mark_confidences, case_confidences = np.ones((2, len(words)))
         if punctuation and self.punctuation:
-            posteriors = self._posteriors(segments, stream, cues)
-            marks = self.punctuation.decide(stream, posteriors)
-            hosted = np.flatnonzero(stream.hosts >= 0)
+            posteriors = self._posteriors(windows, closed, odds)
+            marks = self.punctuation.decide(posteriors)
+            hosted = np.flatnonzero((stream.hosts >= 0) & (stream.marks == NONE))
+            new_marks[stream.hosts[hosted]] = marks[hosted]
             mark_confidences[stream.hosts[hosted]] = posteriors[hosted, marks[hosted]]
-            new = np.flatnonzero(marks != stream.marks)
-            forms = written_marks(self.language)
-            for host, mark in zip(stream.hosts[new].tolist(), marks[new].tolist(), strict=True):
-                new_marks[host] = forms[mark]
         if case and self.case:
-            self._recase(self.case, stream, marks, words)
-        of_marks, of_case = tuple(mark_confidences.tolist()), tuple(case_confidences.tolist())
-        return [
-            Enriched(tuple(words[s]), tuple(new_marks[s]), self.language, of_marks[s], of_case[s])
-            for s in starmap(slice, pairwise(segments.offsets.tolist()))
-        ]
+            tags = self.case.predict(windows.stream, marks[windows.positions])
+            self._recase(self.case, stream, tags[windows.deciding], words)
+        forms = np.array(written_marks(self.language), object)[new_marks]
+        confidences = tuple(mark_confidences.tolist()), tuple(case_confidences.tolist())
+        return Enriched(tuple(words), tuple(forms.tolist()), self.language, *confidences)
 
     def mark_probabilities(
         self, sentences: Sequence[Sequence[str]], cues: Sequence[Cues | None] | None = None
@@ -101,7 +167,9 @@ class Enricher:
         probabilities = np.eye(N_MARKS)[np.full(len(segments.values), NONE)]
         places = np.where(stream.hosts >= 0, stream.hosts, stream.sources)
         closing = np.diff(stream.sources, append=-1) != 0  # the last bare word of a written one
-        probabilities[places[closing]] = self._posteriors(segments, stream, cues)[closing]
+        odds = None if cues is None else cue_odds(stream, cues, segments.lengths)
+        found = self._posteriors(Windows(stream, segments.offsets), in_closed_segment(stream), odds)
+        probabilities[places[closing]] = found[closing]
         return [probabilities[start:end] for start, end in pairwise(segments.offsets.tolist())]
 
     def _read(self, sentences: Sequence[Sequence[str]]) -> tuple[Ragged, Stream]:
@@ -109,15 +177,17 @@ class Enricher:
         segments = written.add_sentences(sentences)
         return segments, self.reader.read(written, segments)
 
-    def _posteriors(
-        self, segments: Ragged, stream: Stream, cues: Sequence[Cues | None] | None
-    ) -> Array:
+    def _posteriors(self, windows: Windows, closed: Array, odds: Array | None) -> Array:
+        """float64 [bare words, N_MARKS]. No mark is new where `closed`."""
         if not self.punctuation:
-            return np.eye(N_MARKS)[stream.marks]
-        odds = 1.0 if cues is None else cue_odds(stream, cues, segments.lengths)
-        return self.punctuation.posteriors(stream, odds)
+            return np.eye(N_MARKS)[windows.stream.marks[windows.deciding]]
+        allowed = allowed_marks(windows.stream, closed[windows.positions] | windows.punctuated())
+        scores = self.punctuation.scores(windows.stream, allowed)[windows.deciding]
+        if odds is not None:
+            scores *= odds
+        return scores / sum(scores.T)[:, None]
 
-    def _recase(self, model: CaseModel, stream: Stream, marks: Array, words: list[str]) -> None:
+    def _recase(self, model: CaseModel, stream: Stream, tags: Array, words: list[str]) -> None:
         """Replace each written word that needs a capital."""
 
         @cache
@@ -126,7 +196,6 @@ class Enricher:
             bare = stream.vocabulary.words
             return respell(word, [model.spell(bare[n], tag, self.language) for n, tag in tagged])
 
-        tags = model.predict(stream, marks)
         changed = np.unique(stream.sources[tags != LOWER])
         starts = np.searchsorted(stream.sources, changed).tolist()
         ends = np.searchsorted(stream.sources, changed, "right").tolist()

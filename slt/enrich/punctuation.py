@@ -1,73 +1,98 @@
-"""The punctuation model: an n-gram model of running text in which marks are tokens."""
+"""The punctuation model: hidden n-grams of words and classes, and a network that reads them."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, frozen
+from slt.core.arrays import Array, Ragged
 from slt.core.stored import Stored
-from slt.enrich.hidden_ngram import Events, mark_posteriors
+from slt.enrich.mark_ngrams import MarkNgrams
 from slt.enrich.marks import COMMA, FULL_STOP, N_MARKS, NONE, QUESTION
+from slt.enrich.network import Network, embedding_rows, evidence_of
 from slt.enrich.stream import Stream
-from slt.lm.model import NgramModel
-from slt.lm.table import UNKNOWN
 
-RARE_TOKEN, COMMA_TOKEN = "<rare>", ","
-BOUNDARY_TOKENS = ("..", ".?", "?.", "??")
-"""The mark that ends a sentence, and the one that will end the next."""
+Method = Literal["network", "hidden-ngram"]
 
-# Factors on the posteriors. A short segment is mostly one sentence; a long one is running text.
-_COMMA_BIAS = 1.8
-_SEGMENT_LENGTHS, _ENDING_BIASES = (30, 100), (0.15, 2.0)
-_ANY_MARK = (1 << N_MARKS) - 1
+ANY_MARK, ANY_ENDING = (1 << N_MARKS) - 1, 1 << FULL_STOP | 1 << QUESTION
+
+# Chosen on development text. The biases are factors on a comma and on a sentence's end.
+_WORD_POWER, _CLASS_POWER = 0.5, 0.5
+_NGRAM_BIASES, _NETWORK_BIASES = (1.8, 2.0), (1.5, 1.3)
+# A short segment is mostly one sentence. The network has learnt that; n-grams must be told.
+_SEGMENT_LENGTHS, _ENDING_ODDS = (30, 100), (0.075, 1.0)
+_LEAST_POSTERIOR = 1e-9  # for a mark that the beam dropped
+_MARKS_OF_BITS = (np.arange(ANY_MARK + 1)[:, None] >> np.arange(N_MARKS) & 1).astype(float)
 
 
+@dataclass(frozen=True)
 class PunctuationModel:
-    """`weights` holds, for each mark, a factor on the probability of a path that uses it."""
+    words: MarkNgrams
+    classes: MarkNgrams | None = None
+    network: Network | None = None
 
-    def __init__(self, ngrams: NgramModel, weights: Sequence[float]) -> None:
-        self.ngrams, self.weights = ngrams, list(weights)
+    def scores(self, stream: Stream, allowed: Array) -> Array:
+        """float64 [words, N_MARKS], in proportion to each `allowed` mark's probability."""
+        names, offsets = stream.vocabulary.words, stream.offsets
+        scores = self.words.posteriors(names, Ragged(offsets, stream.words), allowed)
+        if self.classes:
+            segments = Ragged(offsets, stream.classes[stream.words])
+            by_class = self.classes.posteriors(class_names(stream.classes), segments, allowed)
+            if self.network:
+                rows = embedding_rows(self.network.lexicon, names, stream.classes)
+                evidence = evidence_of([scores, by_class], offsets)
+                scores = self.network.probabilities(rows, stream.words, evidence, offsets)
+            else:
+                scores = (scores + _LEAST_POSTERIOR) ** _WORD_POWER
+                scores *= (by_class + _LEAST_POSTERIOR) ** _CLASS_POWER
+        if not self.network:
+            lengths = np.diff(offsets)
+            prior = np.interp(lengths, _SEGMENT_LENGTHS, _ENDING_ODDS).repeat(lengths)
+            scores[:, FULL_STOP:] *= prior[:, None]
+        return (scores + _LEAST_POSTERIOR) * _MARKS_OF_BITS.take(allowed, axis=0)
 
-    def posteriors(self, stream: Stream, odds: Array | float = 1.0) -> Array:
-        """float64 [words, N_MARKS], given factors from other evidence. Written marks are certain."""
-        vocabulary = self.ngrams.vocabulary
-        rare, comma = vocabulary.encode([RARE_TOKEN, COMMA_TOKEN], UNKNOWN).tolist()
-        boundaries = vocabulary.encode(BOUNDARY_TOKENS, UNKNOWN).reshape(2, 2)
-        events = Events(comma, frozen(boundaries), frozen(np.array(self.weights, np.float64)))
-        words = vocabulary.encode(stream.vocabulary.words, rare)[stream.words]
-        segments = Ragged(stream.offsets, words)
-        scores = odds * mark_posteriors(self.ngrams.table, events, segments, allowed_marks(stream))
-        return scores / scores.sum(axis=1, keepdims=True)
-
-    def decide(self, stream: Stream, posteriors: Array) -> Array:
-        """int8 [words], the mark after each word."""
-        scores = posteriors.copy()
-        lengths = np.diff(stream.offsets)
+    def decide(self, posteriors: Array) -> Array:
+        """int8 [words], the mark after each word. The biases trade precision for recall."""
+        comma_bias, ending_bias = _NETWORK_BIASES if self.network else _NGRAM_BIASES
+        none, comma, full_stop, question = posteriors.T
         # That a sentence ends is one decision, and how it ends another.
-        endings = FULL_STOP + (scores[:, QUESTION] > scores[:, FULL_STOP])
-        scores[:, FULL_STOP] += scores[:, QUESTION]
-        scores[:, FULL_STOP] *= np.interp(lengths, _SEGMENT_LENGTHS, _ENDING_BIASES).repeat(lengths)
-        scores[:, COMMA] *= _COMMA_BIAS
-        marks = scores[:, :QUESTION].argmax(axis=1)
-        return np.where(marks == FULL_STOP, endings, marks).astype(np.int8)
+        ends = ending_bias * (full_stop + question) > np.maximum(none, comma_bias * comma)
+        inside = np.where(comma_bias * comma > none, COMMA, NONE)
+        return np.where(ends, FULL_STOP + (question > full_stop), inside).astype(np.int8)
 
     def store(self) -> Stored:
-        return Stored({"weights": self.weights}, parts={"ngrams": self.ngrams.store()})
+        parts = {"words": self.words, "classes": self.classes, "network": self.network}
+        return Stored(parts={name: part.store() for name, part in parts.items() if part})
 
     @classmethod
     def restore(cls, stored: Stored) -> "PunctuationModel":
-        return cls(NgramModel.restore(stored.parts["ngrams"]), stored.settings["weights"])
+        classes, network = stored.parts.get("classes"), stored.parts.get("network")
+        return cls(
+            MarkNgrams.restore(stored.parts["words"]),
+            MarkNgrams.restore(classes) if classes else None,
+            Network.restore(network) if network else None,
+        )
 
 
-def allowed_marks(stream: Stream) -> Array:
-    """uint8 [words], a bit for each mark that may follow the word.
+def class_names(classes: Array) -> list[str]:
+    return list(map(str, range(classes.max(initial=0) + 1)))
 
-    A segment that ends in a mark has been punctuated, and is given no more.
-    """
-    lasts = stream.lasts
-    allowed = np.where(stream.abbreviated, 1 << NONE | 1 << COMMA, _ANY_MARK)
-    allowed[lasts] = 1 << FULL_STOP | 1 << QUESTION
-    closing = np.zeros(len(allowed), bool)
-    closing[lasts] = stream.marks[lasts] != NONE
-    settled = (stream.marks != NONE) | (stream.hosts < 0) | stream.in_segment_with(closing)
-    return np.where(settled, 1 << stream.marks, allowed).astype(np.uint8)
+
+def possible_marks(stream: Stream) -> Array:
+    """uint8 [words], a bit for each mark that could follow the word if none were written."""
+    possible = np.where(stream.abbreviated, 1 << NONE | 1 << COMMA, ANY_MARK)
+    possible[stream.lasts] = ANY_ENDING
+    return np.where(stream.hosts < 0, 1 << NONE, possible).astype(np.uint8)
+
+
+def allowed_marks(stream: Stream, punctuated: Array) -> Array:
+    """Like `possible_marks`, but written marks are certain, and none is new where `punctuated`."""
+    settled = (stream.marks != NONE) | punctuated
+    return np.where(settled, 1 << stream.marks, possible_marks(stream)).astype(np.uint8)
+
+
+def in_closed_segment(stream: Stream) -> Array:
+    """bool [words]: whether the segment ends in a mark, and so counts as punctuated."""
+    closing = np.zeros(len(stream.marks), bool)
+    closing[stream.lasts] = stream.marks[stream.lasts] != NONE
+    return stream.in_segment_with(closing)

@@ -1,59 +1,113 @@
 """Training the punctuation model."""
 
+from collections.abc import Sequence
+from itertools import product
+
 import numpy as np
 
 from slt.core.arrays import Array, Ragged, offsets_of
+from slt.core.executor import Executor
+from slt.core.progress import task
 from slt.core.vocabulary import Vocabulary
-from slt.enrich.marks import COMMA, FULL_STOP, NONE, QUESTION
-from slt.enrich.punctuation import BOUNDARY_TOKENS, COMMA_TOKEN, RARE_TOKEN, PunctuationModel
+from slt.enrich.mark_ngrams import MarkedText, train_mark_ngrams
+from slt.enrich.marks import FULL_STOP, N_MARKS
+from slt.enrich.network import embedding_rows, evidence_of
+from slt.enrich.network_training import Examples, train_network
+from slt.enrich.punctuation import (
+    ANY_ENDING,
+    ANY_MARK,
+    PunctuationModel,
+    class_names,
+    possible_marks,
+)
 from slt.enrich.stream import Stream
-from slt.lm.estimate import estimate
 
-_ORDER = 4
-_SENTENCES_PER_PASSAGE = 20
-_SMALL_CORPUS = 50_000  # words; from this size on, words seen once stand in for unknown ones
-_NEVER = 1e-12  # the weight of a mark that the text does not use
+_LEAST_FOR_CLASSES, _LEAST_FOR_NETWORK = 50_000, 100_000  # words
+_LEAST_COUNT = 3  # for a word to have its own embedding
+_MOST_EXAMPLES = 20_000_000  # words that the network reads, over all passes
+_FOLDS, _STRETCHES = 4, 40
+# The network must serve single segments and running text, so it is shown both.
+_RUN_LINES, _SINGLE_SHARE = 20, 0.2
+_BREAK_CHANCES = 0.04, 0.8  # that a segment ends with a line: in running text, among single lines
 
 
-def train_punctuation(stream: Stream, teaching: Array) -> PunctuationModel:
-    """Learn from the whole segments whose words are flagged in `teaching` (bool [words])."""
+def train_punctuation(
+    stream: Stream, teaching: Array, bounds: Array, held_out: Stream | None, passes: float
+) -> PunctuationModel:
+    """Learn from the whole segments whose words are flagged in `teaching` (bool [words]).
+
+    `bounds` are the corpora's offsets. With no `passes` there is no network.
+    """
+    texts = [text.part(teaching) for text in _marked_texts(stream)]
+    n_words = len(texts[0].units)
+    if n_words < _LEAST_FOR_CLASSES:
+        del texts[1]
+    corpora = np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))[teaching]
+    targets = _marked_texts(held_out) if held_out else (None, None)
+    jobs = zip(texts, targets, strict=False)
+    words, *classes = Executor().map(lambda job: train_mark_ngrams(job[0], corpora, job[1]), jobs)
+    if not passes or n_words < _LEAST_FOR_NETWORK:
+        return PunctuationModel(words, *classes[:1])  # type: ignore[arg-type]
+    lexicon, examples = network_examples(stream, teaching, texts)
+    network = train_network(lexicon, examples, min(passes, _MOST_EXAMPLES / n_words))
+    return PunctuationModel(words, classes[0], network)
+
+
+def _marked_texts(stream: Stream) -> tuple[MarkedText, MarkedText]:
+    """The text as words and as classes, with a sentence's end at each line's."""
     marks = stream.marks.copy()
     marks[stream.lasts] = np.maximum(marks[stream.lasts], FULL_STOP)
-    words, marks = stream.words[teaching], marks[teaching]
-
-    vocabulary = Vocabulary([*BOUNDARY_TOKENS, COMMA_TOKEN, RARE_TOKEN])
-    counts = np.bincount(words, minlength=len(stream.vocabulary))
-    kept = np.flatnonzero(counts > (len(words) >= _SMALL_CORPUS))
-    ids = np.full(len(counts), vocabulary.ids[RARE_TOKEN], np.int32)
-    ids[kept] = vocabulary.add(stream.vocabulary.decode(kept))
-    ngrams = estimate(_passages(ids[words], marks), vocabulary, _ORDER)
-    return PunctuationModel(ngrams, _weights(marks))
+    return (
+        MarkedText(stream.vocabulary.words, stream.words, marks),
+        MarkedText(class_names(stream.classes), stream.classes[stream.words], marks),
+    )
 
 
-def _passages(words: Array, marks: Array) -> Ragged:
-    """Running text with its marks as tokens, so that the model sees what follows a sentence.
+def network_examples(
+    stream: Stream, teaching: Array, texts: Sequence[MarkedText]
+) -> tuple[Vocabulary, Examples]:
+    """The words that get an embedding, and the teaching text as the network reads it."""
+    names, words, marks = texts[0]
+    line_ends = offsets_of(teaching)[stream.lasts[teaching[stream.lasts]] + 1]
+    offsets = _segment_offsets(marks, line_ends)
+    allowed = possible_marks(stream)[teaching]
+    allowed[line_ends - 1] = ANY_MARK
+    allowed[offsets[1:] - 1] = ANY_ENDING
+    evidence = evidence_of(_jack_knifed(texts, offsets, allowed), offsets)
+    frequent = np.flatnonzero(np.bincount(words) >= _LEAST_COUNT)
+    lexicon = Vocabulary(stream.vocabulary.decode(frequent))
+    return lexicon, Examples(embedding_rows(lexicon, names, stream.classes), words, evidence, marks)
 
-    Tokens are numbered as in `train_punctuation`. Each passage opens with a boundary, as a segment
-    does when it is punctuated.
+
+def _segment_offsets(marks: Array, line_ends: Array) -> Array:
+    """Cut the text into segments of one line or many. A very long line is cut between sentences."""
+    random = np.random.default_rng(0)
+    single = (random.random(len(line_ends)) < _SINGLE_SHARE)[
+        np.arange(len(line_ends)) // _RUN_LINES
+    ]
+    breaks = line_ends[random.random(len(line_ends)) < np.take(_BREAK_CHANCES, single)]
+    sentence_ends = np.flatnonzero(marks >= FULL_STOP) + 1
+    return np.unique(np.concatenate([[0, len(marks)], breaks, sentence_ends[::100]]))
+
+
+def _jack_knifed(texts: Sequence[MarkedText], offsets: Array, allowed: Array) -> list[Array]:
+    """Each text's posteriors from models that saw only the other folds, as new text would get.
+
+    A fold is made of long stretches, so that a document seldom lies in two.
     """
-    ends = np.flatnonzero(marks >= FULL_STOP)
-    kinds = marks[ends].astype(np.int32) - FULL_STOP  # [sentences]
-    tokens = np.full((len(words), 3), -1, np.int32)  # an opening boundary, the word, its mark
-    tokens[:, 1] = words
-    tokens[marks == COMMA, 2] = len(BOUNDARY_TOKENS)
-    tokens[ends, 2] = 2 * kinds + np.roll(kinds, -1)
-    starts = np.append(0, ends[:-1] + 1)[::_SENTENCES_PER_PASSAGE]
-    tokens[starts, 0] = kinds[::_SENTENCES_PER_PASSAGE]
-    present = tokens >= 0
-    return Ragged(offsets_of(np.add.reduceat(present.sum(axis=1), starts)), tokens[present])
+    lengths = np.diff(offsets)
+    folds = offsets[:-1] * _STRETCHES // offsets[-1] % _FOLDS  # [segments]
+    posteriors = [np.full((len(allowed), N_MARKS), 1 / N_MARKS, np.float32) for _ in texts]
 
+    def fill(job: tuple[int, int]) -> None:
+        number, fold = job
+        text, inside = texts[number], np.repeat(folds == fold, lengths)
+        if inside.any() and not inside.all():
+            model = train_mark_ngrams(text.part(~inside))
+            segments = Ragged(offsets_of(lengths[folds == fold]), text.units[inside])
+            posteriors[number][inside] = model.posteriors(text.names, segments, allowed[inside])
 
-def _weights(marks: Array) -> list[float]:
-    """The n-grams pay for a sentence's kind at both its ends, so one payment is given back."""
-    counts = np.bincount(marks, minlength=QUESTION + 1).tolist()
-    sentences = counts[FULL_STOP] + counts[QUESTION]
-    weights = [1.0 if count or mark == NONE else _NEVER for mark, count in enumerate(counts)]
-    for mark in FULL_STOP, QUESTION:
-        if counts[mark]:
-            weights[mark] = sentences / counts[mark]
-    return weights
+    with task("Punctuating held-out text", len(texts) * _FOLDS) as advance:
+        for _ in Executor().map(fill, product(range(len(texts)), range(_FOLDS))):
+            advance(1)
+    return posteriors

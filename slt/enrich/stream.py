@@ -12,6 +12,7 @@ from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.text import cased_tokens, lower, primary_language, split_marks
 from slt.core.vocabulary import Vocabulary
 from slt.enrich.marks import COMMA, FULL_STOP, NONE, QUOTES, mark_class
+from slt.enrich.spelling import lead_in_of
 from slt.lm.classes import WordClasses
 
 _CLITIC = re.compile(r"(?i)n['’]t|['’](?:s|t|d|m|re|ve|ll)")
@@ -34,7 +35,7 @@ class Stream:
     sources: Array  # int64 [words], the written word that holds each, counted over all segments
     hosts: Array  # int64 [words], the written word after which a new mark would go, or -1
     abbreviated: Array  # bool [words], where a full stop would not be read as a sentence's end
-    introduced: Array  # bool [words], after a colon, dash or opening quote: either case is right
+    lead_ins: Array  # int8 [words], not 0 after marks that a sentence may follow, such as a colon
 
     @property
     def firsts(self) -> Array:
@@ -65,8 +66,8 @@ class _Traits(NamedTuple):
     final_mark: int  # at a segment's end
     hosts: bool  # a new mark may follow it
     abbreviated: bool
-    introduced: bool
-    introduces: bool
+    opening: int  # 1 after a quotation mark, 2 after another mark
+    lead_in: int  # what its marks mean for the next word's case
 
 
 class StreamReader:
@@ -90,7 +91,7 @@ class StreamReader:
         bare_ids = vocabulary.add(list(map(lower, spellings.words)))
         table = np.frombuffer(b"".join([traits for _, traits in analyses]), np.int8)
         columns = table.reshape(-1, len(_Traits._fields))[segments.values].T  # [trait, written]
-        mark, final_mark, can_host, abbreviated, introduced, introduces = columns
+        mark, final_mark, can_host, abbreviated, opening, lead_in = columns
         offsets, n_words = pieces.offsets[segments.offsets], len(pieces.values)
 
         # A written word's marks follow its own last bare word, or the one before if it has none.
@@ -105,6 +106,7 @@ class StreamReader:
         hosts[owners[~final & (can_host[owned] == 0)]] = -1
 
         sources = np.repeat(np.arange(pieces.n_rows), pieces.lengths)
+        lead_ins = (opening + 3 * np.roll(lead_in, 1))[sources] * (np.diff(sources, prepend=-1) > 0)
         return Stream(
             offsets=offsets,
             vocabulary=vocabulary,
@@ -116,7 +118,7 @@ class StreamReader:
             sources=sources,
             hosts=hosts,
             abbreviated=abbreviated[sources] > 0,
-            introduced=(introduced | np.roll(introduces, 1))[sources] > 0,
+            lead_ins=lead_ins,
         )
 
     def _analyse(self, word: str) -> tuple[tuple[str, ...], bytes]:
@@ -135,8 +137,8 @@ class StreamReader:
             final_mark,
             hosts=not after.endswith(("-", ".")) if core else word in _WORD_ENDINGS,
             abbreviated=abbreviated,
-            introduced=bool(before),
-            introduces=after != "," and (mark == COMMA or not core),
+            opening=1 + QUOTES.isdisjoint(before) if before else 0,
+            lead_in=lead_in_of(after, bool(core)),
         )
         return cased_tokens(word), bytes(traits)
 

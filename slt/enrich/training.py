@@ -15,9 +15,13 @@ from slt.core.word_splitting import split_words
 from slt.enrich.case_training import train_case
 from slt.enrich.enricher import Enricher
 from slt.enrich.marks import NONE
+from slt.enrich.punctuation import Method
 from slt.enrich.punctuation_training import train_punctuation
 from slt.enrich.stream import Stream, StreamReader, find_abbreviations
 from slt.lm.classes import WordClasses
+
+PASSES, QUICK_PASSES = 4, 1
+"""Over the text, for the network: alone, and as one stage among many."""
 
 _BATCH_LINES = 10_000
 _MOST_CLASSES = 200
@@ -28,11 +32,19 @@ class NothingToLearnError(SltError):
     """The text is sound, but bare."""
 
 
-def train_enricher(language: str, corpora: Sequence[Iterable[str]]) -> Enricher:
+def train_enricher(
+    language: str,
+    corpora: Sequence[Iterable[str]],
+    *,
+    method: Method = "network",
+    held_out: Iterable[str] | None = None,
+    passes: float = PASSES,
+) -> Enricher:
     """Train on corpora, each given as its lines, raw or tokenised.
 
     Only text that has marks teaches punctuation, and only text that has capitals teaches case. If
-    there is none for one of the two, the enricher lacks that model.
+    there is none for one of the two, the enricher lacks that model. The corpora's n-gram models
+    are weighted to fit the `held_out` lines; without any, the corpora count as one.
     """
     written, lines, corpus_offsets = _read(corpora, language)
     reader = StreamReader(language, find_abbreviations(written, lines))
@@ -47,18 +59,22 @@ def train_enricher(language: str, corpora: Sequence[Iterable[str]]) -> Enricher:
             "The training text has neither punctuation nor capitals to learn from. "
             "Give text as it is normally written."
         )
+    target = None if held_out is None else _held_out(held_out, reader)
     with task("Finding word classes"):
         reader.classes = _word_classes(stream)
     stream = replace(stream, classes=reader.classes.of(stream.vocabulary.words))
+    target = target and replace(target, classes=reader.classes.of(target.vocabulary.words))
     punctuation = case = None
     if punctuated.any():
         with task("Learning punctuation"):
-            punctuation = train_punctuation(stream, punctuated)
+            punctuation = train_punctuation(
+                stream, punctuated, bounds, target, passes if method == "network" else 0
+            )
     else:
         log.warning(f"The {language} text has no punctuation, so only case will be restored.")
     if cased.any():
         with task("Learning case"):
-            case = train_case(stream, cased)
+            case = train_case(stream, cased, bounds)
     else:
         log.warning(f"The {language} text is all in one case, so only marks will be restored.")
     return Enricher(reader, punctuation, case)
@@ -79,6 +95,14 @@ def _read(corpora: Sequence[Iterable[str]], language: str) -> tuple[Vocabulary, 
                 sizes[number] += len(rows)
                 advance(len(rows))
     return written, Ragged(offsets_of(lengths), np.concatenate(words)), offsets_of(sizes)
+
+
+def _held_out(lines: Iterable[str], reader: StreamReader) -> Stream:
+    written, segments, _ = _read([lines], reader.language)
+    stream = reader.read(written, segments)
+    if not stream.marks.any():
+        raise SltError("The held-out text has no punctuation. Give text as it is normally written.")
+    return stream
 
 
 def _word_classes(stream: Stream) -> WordClasses:

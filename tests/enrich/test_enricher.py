@@ -139,7 +139,10 @@ def test_unpunctuated_text_does_not_teach_punctuation():
 def test_tokenised_text_teaches_the_same():
     raw, tokenised = ["Well, it's Tom. Isn't it?"], ["Well , it &apos;s Tom . Is n't it ?"]
     first, second = (train_enricher("en", [text]) for text in (raw, tokenised))
-    assert first.punctuation.ngrams.vocabulary.words == second.punctuation.ngrams.vocabulary.words
+    assert (
+        first.punctuation.words.ngrams.vocabulary.words
+        == second.punctuation.words.ngrams.vocabulary.words
+    )
     assert np.array_equal(first.case.counts, second.case.counts)
 
 
