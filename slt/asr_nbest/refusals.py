@@ -13,6 +13,7 @@ _UNKNOWN = "of no kind that slt reads"
 _KINDS = {
     r'(?:\[\s*+)*+(?:\{\s*+(?:"[^"\n]*+"\s*+:|\}|"[^"\n]*+"?\s*+\Z|\Z))': f"JSON {_UNKNOWN}",
     r'(?:\[\s*+)++(?:(?:"[^"\n]*+"|-?[\d.]++)\s*+(?:,|\]\s*+\Z)|\]\s*+\Z|\Z)': f"JSON {_UNKNOWN}",
+    r'(?:(?://|#|```).*+\s++)++[\[\s]*+\{\s*+"': "JSON under a comment or a fence, which must go",
     r"<\?xml|<!(?:DOCTYPE|doctype|--)|<[\w:]++\s++[\w:]++=": f"XML or HTML {_UNKNOWN}",
     r"<(?![sibu]>)([\w:]++)>(?:\s*+<\w|(?s:.*)</\1>\s*+\Z)(?<=[>\s])": f"XML or HTML {_UNKNOWN}",
     r"<eps>[ \t]+0\s*\n\S+[ \t]+\d": "a Kaldi symbol table; give the lattice or list that uses it",

@@ -28,7 +28,7 @@ def parsed(source: Source, text: str, line: int) -> Any:
 
 def text_of(value: Any, name: str) -> str:
     if not isinstance(value, str) or _UNFIT.search(value):
-        raise LatticeError(f"expected text in {name} but found {excerpt(ascii(value))}")
+        raise LatticeError(f"expected text in {name} but found {excerpt(json.dumps(value))}")
     return unicodedata.normalize("NFC", value)
 
 
@@ -40,4 +40,4 @@ def words_of(value: Any, name: str) -> list[str]:
 
 
 def number_of(value: Any, name: str) -> float:
-    return number(str(value), name)
+    return number(value if isinstance(value, str) else json.dumps(value), name)

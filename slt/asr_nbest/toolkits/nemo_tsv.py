@@ -17,8 +17,9 @@ _SENTENCE = re.compile(r"[^\t ]++ [^\t]*+\t")
 def matches(source: Source) -> bool:
     lines = source.sample
     alike = sum(map(bool, map(_ENTRY.fullmatch, lines)))
-    telling = source.options.beam_size is not None or any(map(_SENTENCE.match, lines))
-    return telling and 4 * alike > 3 * len(lines)
+    if source.options.beam_size is not None:
+        return alike > 0 and "\t" in source.head
+    return any(map(_SENTENCE.match, lines)) and 2 * alike > len(lines)
 
 
 def read(source: Source) -> Iterator[Lattice]:

@@ -207,6 +207,7 @@ def test_fillers(tmp_path, language, expected):
         ('["a", "b"]', "JSON of no kind"),
         ('<?xml version="1.0"?>\n<a/>', "XML"),
         ("<notes>\n<note>a</note>\n</notes>\n", "XML"),
+        ("// exported\n" + FILES["nemo"], "JSON under a comment"),
         (WORDS, "symbol table"),
     ],
 )
