@@ -81,7 +81,7 @@ def detokenise(tokens: Sequence[str], language: str) -> str:
     spacing = spacing_of(language)
     pieces: list[str] = []
     previous, held = "", True
-    for token, joins_left, joins_right in _attachments(list(filter(None, tokens)), spacing):
+    for token, joins_left, joins_right in attachments(list(filter(None, tokens)), spacing):
         if not (held or joins_left or (spacing.unspaced and _touch(previous, token))):
             pieces.append(" ")
         pieces.append(token)
@@ -94,7 +94,7 @@ def _touch(left: str, right: str) -> bool:
     return bool(_WIDE.match(left[-1]) or _WIDE.match(right))
 
 
-def _attachments(tokens: list[str], spacing: Spacing) -> Iterator[tuple[str, bool, bool]]:
+def attachments(tokens: list[str], spacing: Spacing) -> Iterator[tuple[str, bool, bool]]:
     """Each token, and whether it touches the token before and the token after."""
     awaited: list[str] = []  # for each open quotation, the marks that may close it
     for position, token in enumerate(tokens):

@@ -1,4 +1,4 @@
-"""The case model. Counts settle most words; a CRF tags the runs of words that are in doubt."""
+"""The case model. Counts settle most words; a CRF, or hidden n-grams alone, decide the rest."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,38 +9,55 @@ from slt.core.arrays import Array
 from slt.core.stored import Stored
 from slt.core.text import lower
 from slt.core.vocabulary import Vocabulary
-from slt.enrich.case_features import case_attributes, case_profiles, compound_heads
+from slt.enrich.case_features import Evidence, case_attributes, case_profiles, relatives
+from slt.enrich.case_ngram import CaseNgrams
 from slt.enrich.crf import Crf
-from slt.enrich.spelling import INITIAL, LOWER, with_tag
+from slt.enrich.spelling import INITIAL, LOWER, N_TAGS, UPPER, with_tag
 from slt.enrich.stream import Stream
 
-_SETTLED_SHARE = 0.98
+SETTLING_COUNT = 10
+"""A word that was seen less often is in doubt, however it was written."""
+
+_SETTLED_SHARE = 0.99
 
 
 @dataclass(frozen=True)
 class CaseModel:
+    """Without either `ngrams` or `crf`, as for a very small text, a word gets its usual form."""
+
     lexicon: Vocabulary
     counts: Array  # int32 [lexicon + 1, N_TAGS]; the last row, for unknown words, is zero
     mixed_forms: Vocabulary  # such as iPhone
-    settling_count: int  # a word seen less often is in doubt, however it was written
-    crf: Crf
+    ngrams: CaseNgrams | None
+    crf: Crf | None
 
-    def predict(self, stream: Stream, marks: Array) -> Array:
-        """int8 [words], the tag of each word, given the mark after each."""
-        counts = self.counts[self.lexicon.encode(stream.vocabulary.words)]
-        tags = counts.argmax(axis=1).astype(np.int8)[stream.words]
+    def probabilities(self, stream: Stream, marks: Array) -> Array:
+        """float64 [words, N_TAGS], given the mark after each word."""
+        rows = self.lexicon.encode(stream.vocabulary.words)
+        counts = self.counts[rows]  # [vocabulary, N_TAGS]
         starts = stream.sentence_starts(marks)
-        doubtful = in_doubt(stream.vocabulary, counts, self.settling_count)[stream.words]
-        positions = np.flatnonzero(doubtful & ~starts)
-        if len(positions):
-            words, numbers = np.unique(stream.words[positions], return_inverse=True)
-            heads = compound_heads(stream.vocabulary.decode(words), self.lexicon)
-            profiles = case_profiles(counts)[stream.words]
-            head_profiles = case_profiles(self.counts[heads])[numbers]
-            attributes = case_attributes(stream, marks, positions, profiles, head_profiles)
-            tags[positions] = self.crf.tag(run_offsets(positions), attributes)
-        tags[starts & (tags == LOWER)] = INITIAL
-        return tags
+        smoothed = counts + np.eye(N_TAGS)[LOWER] * 0.1 + 0.01
+        result = (smoothed / smoothed.sum(axis=1, keepdims=True))[stream.words]
+        if self.ngrams:
+            hidden = self.ngrams.posteriors(stream.offsets, rows[stream.words], marks)
+            if not self.crf:
+                result = hidden
+            elif len(positions := np.flatnonzero(in_doubt(stream, starts, counts))):
+                words, numbers = np.unique(stream.words[positions], return_inverse=True)
+                kin, rests = relatives(stream.vocabulary.decode(words), self.lexicon)
+                kin_profiles = case_profiles(self.counts[kin])[numbers]
+                profiles = case_profiles(counts)[stream.words]
+                evidence = Evidence(profiles, hidden, kin_profiles, rests[numbers], 0 * positions)
+                attributes = case_attributes(stream, marks, positions, evidence)
+                result[positions] = self.crf.marginals(run_offsets(positions, starts), attributes)
+        result[starts, INITIAL] += result[starts, LOWER]
+        result[starts, LOWER] = 0
+        return result
+
+    def share(self, word: str, tag: int) -> float:
+        """How often a bare word had this tag, or more capitals; 1 if it was never seen."""
+        counts = self.counts[self.lexicon.ids.get(word, -1)]
+        return float(counts[tag:].sum() / counts.sum()) if counts.any() else 1.0
 
     def spell(self, word: str, tag: int, language: str) -> str:
         """The written form of a bare word that has this tag."""
@@ -52,30 +69,35 @@ class CaseModel:
 
     def store(self) -> Stored:
         words = {"lexicon": self.lexicon.to_array(), "mixed_forms": self.mixed_forms.to_array()}
-        return Stored(
-            {"settling_count": self.settling_count},
-            {**words, "counts": self.counts},
-            {"crf": Stored(arrays=self.crf._asdict())},
-        )
+        parts = {"ngrams": self.ngrams.store()} if self.ngrams else {}
+        parts |= {"crf": Stored(arrays=self.crf._asdict())} if self.crf else {}
+        return Stored({}, {**words, "counts": self.counts}, parts)
 
     @classmethod
     def restore(cls, stored: Stored) -> "CaseModel":
+        ngrams, crf = stored.parts.get("ngrams"), stored.parts.get("crf")
         return cls(
             Vocabulary.from_array(stored.arrays["lexicon"]),
             stored.arrays["counts"],
             Vocabulary.from_array(stored.arrays["mixed_forms"]),
-            stored.settings["settling_count"],
-            Crf(**stored.parts["crf"].arrays),
+            CaseNgrams.restore(ngrams) if ngrams else None,
+            Crf(crf.arrays["weights"], crf.arrays["transitions"]) if crf else None,
         )
 
 
-def in_doubt(vocabulary: Vocabulary, counts: Array, settling_count: int) -> Array:
-    """bool [..., vocabulary], from tag counts [..., vocabulary, N_TAGS]."""
+def in_doubt(stream: Stream, starts: Array, counts: Array, folds: Array | None = None) -> Array:
+    """bool [words], from tag counts [vocabulary, N_TAGS], or from those of each word's fold."""
     total = counts.sum(axis=-1)
-    has_case = np.array([word != word.upper() for word in vocabulary.words], bool)
-    return has_case & ((total < settling_count) | (counts.max(axis=-1) < _SETTLED_SHARE * total))
+    unsettled = (total < SETTLING_COUNT) | (counts.max(axis=-1) < _SETTLED_SHARE * total)
+    has_case = np.array([word != word.upper() for word in stream.vocabulary.words], bool)
+    acronym = (total == 0) | (counts[..., UPPER] > (1 - _SETTLED_SHARE) * total)
+    cells = stream.words if folds is None else (folds, stream.words)
+    compound = (stream.hosts < 0) | np.roll(stream.hosts < 0, 1)
+    inside = unsettled[cells] | compound | (stream.lead_ins > 0)
+    return has_case[stream.words] & np.where(starts, acronym[cells], inside)
 
 
-def run_offsets(positions: Array) -> Array:
-    """The offsets that cut rising positions into runs of neighbours."""
-    return np.append(np.flatnonzero(np.diff(positions, prepend=-2) > 1), len(positions))
+def run_offsets(positions: Array, starts: Array) -> Array:
+    """The offsets that cut rising positions into runs of neighbours in a sentence."""
+    apart = (np.diff(positions, prepend=-2) > 1) | starts[positions]
+    return np.append(np.flatnonzero(apart), len(positions))

@@ -9,6 +9,15 @@ LOWER, INITIAL, UPPER = range(3)
 N_TAGS = 3
 
 _ADDRESS = re.compile(r"://|\w[@_]\w|\w\w\.[^\W\d]{2}")
+_LEAD_INS = (":", ";", "...", "…", "?", "!", "-", "–", "—", ".")
+
+
+def lead_in_of(marks: str, touching: bool) -> int:
+    """A small number for the marks before a word, or 0 if they cannot be a sentence's start."""
+    if not marks or marks[-1] == "," or (touching and marks == "-"):
+        return 0
+    kinds = (number for number, mark in enumerate(_LEAD_INS, 2) if mark in marks)
+    return next(kinds, int(not touching))
 
 
 def tag_of(word: str) -> int:

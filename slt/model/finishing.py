@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from slt.core.document import Segment
-from slt.core.tokens import detokenise, untokenise
+from slt.core.tokens import detokenise, mend_words, tokenise
+from slt.core.typography import abbreviate, localise_marks
+from slt.enrich.marks import typeset
+from slt.model.carrying import carried_words
 from slt.model.fitting import Choice
-from slt.model.text_form import TextForm
+from slt.model.translation import TranslationModel
 
 if TYPE_CHECKING:
     from slt.enrich.enricher import Enricher
@@ -18,23 +21,29 @@ def as_decoded(choices: Sequence[Choice]) -> list[Segment]:
 
 
 def finished(
-    choices: Sequence[Choice], form: TextForm, enricher: "Enricher | None"
+    choices: Sequence[Choice], model: TranslationModel, enricher: "Enricher | None"
 ) -> list[Segment]:
-    sentences = [candidate.words for _, candidate in choices]
-    if form.punctuated or enricher is None:
-        texts = [
-            untokenise(" ".join(words), form.language)
-            if form.punctuated
-            else detokenise(words, form.language)
-            for words in sentences
-        ]
+    language, case = model.target.language, enricher.case if enricher else None
+    sentences = [carried_words(*choice, model, case) for choice in choices]
+    if model.target.punctuated:
+        texts = [_written(words, language) for words in sentences]
         if enricher and texts:
             texts = enricher.enrich("\n".join(texts), punctuation=False).split("\n")
-        return list(map(_segment, choices, texts))
+        return list(map(_segment, choices, texts, sentences))
+    if enricher is None:
+        texts = [detokenise(words, language) for words in sentences]
+        return list(map(_segment, choices, texts, sentences))
+    lines = [abbreviate(e.words, e.marks, language) for e in enricher.enrich_words(sentences)]
     return [
-        _segment(choice, enriched.text, enriched.words, enriched.marks)
-        for choice, enriched in zip(choices, enricher.enrich_words(sentences), strict=True)
+        _segment(choice, typeset(words, marks, language), words, marks)
+        for choice, (words, marks) in zip(choices, lines, strict=True)
     ]
+
+
+def _written(words: Sequence[str], language: str) -> str:
+    """Ordinary text from the tokens of a model that produces marks."""
+    tokens = tokenise(mend_words(" ".join(words), language), language)
+    return detokenise(localise_marks(tokens, language), language)
 
 
 def _segment(

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from slt.core.errors import SltError, excerpt
 from slt.core.lattice import Lattice
+from slt.core.number_words import NUMBER_WORDS, tokens_with_symbols
+from slt.core.numbers import number_reader
 from slt.core.text import bare_tokens, cased_tokens, lower, primary_language
 from slt.core.vocabulary import Vocabulary
 from slt.core.word_splitting import regroup_words, split_words
+from slt.lattices.numbers import restate_numbers
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
 _MOSES_ESCAPES = ("&apos;", "&quot;", "&amp;", "&lt;", "&gt;", "&#91;", "&#93;", "&#124;")
@@ -35,6 +38,8 @@ class TextForm:
     """Quotes and brackets are written as entities, as Moses's tokeniser does by default."""
     segmented: bool = False
     """Words are those that `split_words` finds in a language that is written without spaces."""
+    marked: bool = False
+    """Words are bare, but commas, full stops and question marks stand between them as tokens."""
 
     @classmethod
     def of_vocabulary(cls, language: str, vocabulary: Vocabulary) -> "TextForm":
@@ -51,13 +56,14 @@ class TextForm:
     def tokeniser(self, known: Vocabulary) -> Callable[[str], Sequence[str]]:
         """A cached function from a written word to the model's tokens. A known word stays as is."""
         split = self._moses_splitter() if self.punctuated else cased_tokens
+        bare = bare_tokens if number_reader(self.language) else tokens_with_symbols
 
         @lru_cache(maxsize=1 << 17)
         def tokens_of(word: str) -> Sequence[str]:
-            if word in known:
+            if word in known and not (self.marked and word in ",.?"):
                 return (word,)
             if not (self.cased or self.punctuated):
-                return bare_tokens(word)
+                return bare(word)
             return tuple(
                 token
                 if self.cased and (token in known or lower(token) not in known)
@@ -74,6 +80,18 @@ class TextForm:
             ]
 
         return lru_cache(maxsize=1 << 14)(segmented_tokens_of) if self.segmented else tokens_of
+
+    def numbers(self, known: Vocabulary) -> Callable[[Lattice], Lattice]:
+        """A function that gives a lattice's numbers the form in which a table knows them.
+
+        Tables trained here have digits and no symbols. An imported one may have words, or `%`.
+        """
+        names = NUMBER_WORDS.get(primary_language(self.language))
+        tens = names.tens.split() if names else []
+        in_words = sum(map(known.__contains__, tens))
+        in_digits = sum(digits in known for digits in ("20", "30", "40", "50"))
+        reader = number_reader(self.language, in_digits >= in_words, "%" not in known)
+        return partial(restate_numbers, reader=reader) if reader else lambda lattice: lattice
 
     def regroup(self, lattice: Lattice) -> Lattice:
         """Find a single path's words across its arcs, which may hold a character or a sentence.
