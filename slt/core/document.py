@@ -2,8 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from slt.core.lattice import Lattice, Seconds
+
+
+class Flag(StrEnum):
+    """A reason for a person to look at a segment."""
+
+    DOUBTFUL_RECOGNITION = "doubtful_recognition"
+    OTHER_PATH = "other_path"
+    """What was translated is not the recogniser's first choice."""
+    UNKNOWN_WORD = "unknown_word"
+    CHANGED_NUMBER = "changed_number"
+    RECOGNISER_LOOP = "recogniser_loop"
+    TOO_FAST = "too_fast"
+    """A subtitle of the segment leaves too little time to read it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +41,9 @@ class Segment:
     """Start and end in `source`, then in `words`, of each phrase."""
     alternatives: Sequence["Segment"] = ()
     """The next best translations, best first."""
+    confidence: float | None = None
+    """From 0 to 1; the higher, the better the translation is likely to be."""
+    flags: frozenset[Flag] = frozenset()
 
     @property
     def id(self) -> str:
