@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from os import PathLike
 
+from slt.asr_nbest.chunks import in_chunks
 from slt.core.document import Document, Segment
 from slt.core.engine import Engine, Weights
 from slt.core.errors import SltError
@@ -14,6 +15,7 @@ from slt.core.lattice import Lattice
 from slt.core.progress import log, task
 from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
 from slt.decoder.engine import PhraseDecoder
+from slt.enrich.sentences import MAX_WORDS
 from slt.model.coverage import Coverage
 from slt.model.finishing import as_decoded, finished
 from slt.model.fitting import Fitter, join_pieces
@@ -28,6 +30,9 @@ class Translator:
     `raw` leaves out punctuation, case and detokenising. `k_best` is how many translations each
     segment gets, and `asr_nbest` how many of the recogniser's paths are considered (default: all).
     `weights` overrides some of the model's own.
+
+    With `sentences`, speech is cut anew into sentences of at most `max_words`; without, each
+    segment that comes in gives one. By default only timed transcripts are cut anew.
     """
 
     def __init__(
@@ -39,10 +44,12 @@ class Translator:
         k_best: int = 1,
         asr_nbest: int | None = None,
         weights: Weights | None = None,
+        sentences: bool | None = None,
+        max_words: int = MAX_WORDS,
         threads: int | None = None,
     ) -> None:
         counts = {"beam": beam, "k_best": k_best, "asr_nbest": asr_nbest, "threads": threads}
-        for name, count in counts.items():
+        for name, count in (counts | {"max_words": max_words}).items():
             if count is not None and count < 1:
                 raise SltError(f"{name} must be 1 or more, not {count}")
         for name, count, most in (("beam", beam, MAX_SIZE), ("k_best", k_best, MAX_K)):
@@ -50,7 +57,8 @@ class Translator:
                 raise SltError(f"{name} must be at most {most:,}, not {count:,}")
         folder = Model(model)
         self.source, self.target = folder.translation.source, folder.translation.target
-        self.fitter = Fitter(folder.translation, asr_nbest)
+        self.fitter = Fitter(folder.translation, asr_nbest, max_words)
+        self._sentences = sentences
         self._model, self._warned = folder.translation, False
         self.engine: Engine = PhraseDecoder(folder.translation.system, beam)
         self.engine = self.engine.with_weights(weights or {})
@@ -70,12 +78,12 @@ class Translator:
             raise SltError(f"expected speech or text, found a path; pass slt.read({str(speech)!r})")
         if isinstance(speech, str):
             speech = speech.removesuffix("\n").split("\n")
-        lattices = (
-            Lattice.from_words(item.split(), id=str(number)) if isinstance(item, str) else item
-            for number, item in enumerate(speech)
-        )
+        total = len(speech) if isinstance(speech, Sized) else None
+        chunked, lattices = in_chunks(speech)
+        if chunked if self._sentences is None else self._sentences:
+            lattices, total = self.fitter.sentences(lattices), None
         coverage = Coverage(self._model)
-        with task("Translating", len(speech) if isinstance(speech, Sized) else None) as advance:
+        with task("Translating", total) as advance:
             for segments in self._executor.map(self._translate, batched(lattices, _BATCH_SEGMENTS)):
                 advance(len(segments))
                 coverage.add_tokens(chain.from_iterable(one.source.words for one in segments))
@@ -85,15 +93,16 @@ class Translator:
             self._warned = True
 
     def _translate(self, lattices: Sequence[Lattice]) -> list[Segment]:
-        fitted = [self.fitter.fit(lattice) for lattice in lattices]
+        fitted = self.fitter.fit_all(lattices)
         lists = iter(self.engine.decode(list(chain.from_iterable(fitted)), self._k))
         ranked = [
-            join_pieces(pieces, list(islice(lists, len(pieces))), self._k) for pieces in fitted
+            join_pieces(pieces, list(islice(lists, len(pieces))), self._k, self.target.marked)
+            for pieces in fitted
         ]
 
         choices = list(chain.from_iterable(ranked))
         done = iter(
-            as_decoded(choices) if self._raw else finished(choices, self.target, self.enricher)
+            as_decoded(choices) if self._raw else finished(choices, self._model, self.enricher)
         )
         groups = (list(islice(done, len(alternatives))) for alternatives in ranked)
         return [replace(best, alternatives=rest) if rest else best for best, *rest in groups]

@@ -124,3 +124,29 @@ def test_real_alternatives_improve_the_translation(shared, calls_model):
         bleu[kind] = metric.corpus_score(lines, None).score
     assert bleu["plf"] >= 32.5
     assert min(bleu["nbest"], bleu["cn"]) >= bleu["1best.es"] + 0.7
+
+
+def test_the_recognisers_sentence_marks_are_carried_over(tiny_model):
+    (segment,) = slt.Translator(tiny_model).translate("La casa es grande? Dónde está la casa roja.")
+    assert segment.translation == "The house is big? Where is the red house."
+    assert [mark for mark in segment.marks if mark] == ["?", "."]
+
+
+def test_only_timed_transcripts_are_cut_anew_by_default(tiny_model, tmp_path):
+    cues = ["La casa", "roja es grande. ¿Dónde", "está Madrid?"]
+    path = tmp_path / "talk.srt"
+    path.write_text(
+        "".join(
+            f"{n}\n00:00:0{n},000 --> 00:00:0{n + 1},000\n{cue}\n\n"
+            for n, cue in enumerate(cues, 1)
+        ),
+        encoding="utf-8",
+    )
+    expected = "The red house is big.\nWhere is Madrid?"
+    for speech in (slt.read(path), slt.read_segments(path)):
+        document = slt.Translator(tiny_model).translate(speech)
+        assert document.text == expected
+        assert (document.segments[0].start, document.segments[1].end) == (1, 4)
+    assert len(slt.Translator(tiny_model, sentences=False).translate(slt.read(path))) == 3
+    assert len(slt.Translator(tiny_model).translate(cues)) == 3
+    assert slt.Translator(tiny_model, sentences=True).translate(cues).text == expected

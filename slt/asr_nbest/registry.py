@@ -80,10 +80,25 @@ def read(path: FilePath, options: ReadOptions = _DEFAULTS) -> Recording:
         return Recording(segments, Path(path).name, format, tuple(source.notes))
 
 
-def read_segments(path: FilePath, options: ReadOptions = _DEFAULTS) -> Iterator[Lattice]:
+def read_segments(path: FilePath, options: ReadOptions = _DEFAULTS) -> "SegmentStream":
     """The segments of `read` one by one, as the format allows. A fault is raised when it is met."""
-    with _open(path, options) as source:
-        yield from _segments(source, _format_of(source))
+    return SegmentStream(path, options)
+
+
+class SegmentStream(Iterator[Lattice]):
+    """Its `format` is known once a segment has been asked for."""
+
+    def __init__(self, path: FilePath, options: ReadOptions) -> None:
+        self.format = ""
+        self._segments = self._read(path, options)
+
+    def __next__(self) -> Lattice:
+        return next(self._segments)
+
+    def _read(self, path: FilePath, options: ReadOptions) -> Iterator[Lattice]:
+        with _open(path, options) as source:
+            self.format = _format_of(source)
+            yield from _segments(source, self.format)
 
 
 def _open(path: FilePath, options: ReadOptions) -> Source:

@@ -11,6 +11,7 @@ import typer
 from slt.cli import (
     convert,
     demo,
+    enrich,
     export_moses,
     import_moses,
     info,
@@ -27,6 +28,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 for command in (
     demo.demo,
     translate.translate,
+    enrich.enrich,
     convert.convert,
     train.train,
     import_moses.import_moses,

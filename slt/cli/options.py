@@ -40,6 +40,18 @@ Scores = Annotated[
 Threads = Annotated[
     int | None, Option(min=1, metavar="N", help="Threads to use. By default, one for each core.")
 ]
+Sentences = Annotated[
+    bool | None,
+    Option(
+        "--sentences/--segments",
+        help="Cut the speech anew into sentences, or keep its segments. "
+        "By default only timed transcripts are cut anew.",
+        show_default=False,
+    ),
+]
+MaxWords = Annotated[
+    int | None, Option(min=1, metavar="N", help="The most words in a sentence; by default 60.")
+]
 
 _READING: dict[str, Any] = {
     "format": InputFormat,

@@ -37,6 +37,8 @@ def translate(
     weights: Annotated[
         str, Option(metavar="NAME=X,...", help="Override feature weights, as in asr=0.5.")
     ] = "",
+    sentences: options.Sentences = None,
+    max_words: options.MaxWords = None,
     combine: Combine = False,
     threads: options.Threads = None,
     *,
@@ -46,6 +48,7 @@ def translate(
 
     Example: slt translate calls.plf -m es-en -o calls.en.txt
     """
+    from slt.enrich.sentences import MAX_WORDS
     from slt.export.registry import WRITERS, choose_writer, write
     from slt.pipeline import Translator
 
@@ -59,6 +62,8 @@ def translate(
         k_best=k_best,
         asr_nbest=asr_nbest,
         weights=_parse_weights(weights),
+        sentences=sentences,
+        max_words=max_words or MAX_WORDS,
         threads=threads,
     )
     ending = f".{translator.target.language}{writer.ending}"

@@ -41,6 +41,10 @@ def ends_sentence(word: str) -> bool:
     return _mark_strength(word) == SENTENCE_END
 
 
+def is_abbreviation(word: str) -> bool:
+    return bool(_ABBREVIATION.fullmatch(word))
+
+
 def _is_closing_mark(text: str) -> bool:
     return text.startswith(_SENTENCE_MARKS + _OTHER_MARKS) and not any(map(str.isalnum, text))
 
@@ -48,7 +52,7 @@ def _is_closing_mark(text: str) -> bool:
 def _mark_strength(text: str) -> float:
     text = text.rstrip(_CLOSERS)
     if text.endswith(_SENTENCE_MARKS):
-        return 0.0 if _ABBREVIATION.fullmatch(text) else SENTENCE_END
+        return 0.0 if is_abbreviation(text) else SENTENCE_END
     return 1.0 if text.endswith(_OTHER_MARKS) else 0.0
 
 

@@ -30,14 +30,39 @@ def split_long(
         raise SltError(f"a segment must be allowed 1 word or more, not {max_words}")
     if len(lattice.words) <= max_words or lattice.final <= max_words:
         return [lattice]
-    remaining = _longest_to_end(lattice)
-    if remaining[0] <= max_words:
+    if _longest_to_end(lattice)[0] <= max_words:
         return [lattice]
-    splitter = _Splitter(lattice, remaining, max_words, boundary_scores)
+    splitter = _Splitter(lattice, max_words, boundary_scores)
     cuts = [0]
     while cuts[-1] < len(splitter.path):
         cuts.append(splitter.next_cut(cuts[-1]))
     return [splitter.piece(first, last) for first, last in pairwise(cuts)]
+
+
+class Cuttable:
+    """A lattice seen along its best path, before any of whose words it can be cut."""
+
+    def __init__(self, lattice: Lattice) -> None:
+        self._splitter = splitter = _Splitter(lattice, len(lattice.words))
+        best, spoken = splitter.best, splitter.spoken
+        self.spoken = best if len(spoken) == len(best.words) else best.along(spoken)
+        """The best path without its empty arcs."""
+        self._places = [0] * len(spoken)  # Of the nodes between two words, a shared one is best.
+        for word, (before, place) in enumerate(pairwise(spoken), 1):
+            self._places[word] = max(range(before + 1, place + 1), key=splitter.shared.__getitem__)
+        self.lossless = [splitter.shared[place] for place in self._places]
+        """For each word: whether a cut before it keeps all alternatives."""
+
+    def node_after(self, word: int) -> int:
+        last = word + 1 == len(self._places)
+        return self._splitter.nodes[-1 if last else self._places[word + 1]]
+
+    def pieces(self, cuts: Sequence[int]) -> list[Lattice]:
+        """Cut before these words, which rise and do not include the first."""
+        if not cuts:
+            return [self._splitter.lattice]
+        places = [0, *(self._places[word] for word in cuts), len(self._splitter.path)]
+        return [self._splitter.piece(first, last) for first, last in pairwise(places)]
 
 
 def _longest_to_end(lattice: Lattice) -> list[int]:
@@ -63,20 +88,27 @@ class _Splitter:
     """A place is a number of arcs along the best path."""
 
     def __init__(
-        self, lattice: Lattice, remaining: list[int], max_words: int, rate: BoundaryScores | None
+        self, lattice: Lattice, max_words: int, rate: BoundaryScores | None = None
     ) -> None:
         self.lattice, self.max_words, self.rate = lattice, max_words, rate
         self.path = best_path(lattice)
-        self.best = lattice.along(self.path)
+        self.best = lattice if lattice.is_linear else lattice.along(self.path)
         self.spoken = [place for place, word in enumerate(self.best.words) if word]
         # These are all by place.
         self.nodes = [0, *(lattice.heads[arc] for arc in self.path)]
-        self.remaining = [remaining[node] for node in self.nodes]
         self.words_before = list(accumulate(map(bool, self.best.words), initial=0))
-        by_word = [*boundary_strengths(self.best), FORBIDDEN]
-        self.strengths = [by_word[count] for count in self.words_before]
         shared = _shared_nodes(lattice)
         self.shared = [node in shared for node in self.nodes]
+
+    @cached_property
+    def remaining(self) -> list[int]:
+        by_node = _longest_to_end(self.lattice)
+        return [by_node[node] for node in self.nodes]
+
+    @cached_property
+    def strengths(self) -> list[float]:
+        by_word = [*boundary_strengths(self.best), FORBIDDEN]
+        return [by_word[count] for count in self.words_before]
 
     @cached_property
     def opinions(self) -> list[float]:

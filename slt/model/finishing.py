@@ -9,6 +9,7 @@ from slt.core.typography import abbreviate, localise_marks
 from slt.enrich.marks import typeset
 from slt.model.carrying import carried_words
 from slt.model.fitting import Choice
+from slt.model.target_marks import target_marks, with_case
 from slt.model.translation import TranslationModel
 
 if TYPE_CHECKING:
@@ -30,10 +31,9 @@ def finished(
         if enricher and texts:
             texts = enricher.enrich("\n".join(texts), punctuation=False).split("\n")
         return list(map(_segment, choices, texts, sentences))
-    if enricher is None:
-        texts = [detokenise(words, language) for words in sentences]
-        return list(map(_segment, choices, texts, sentences))
-    lines = [abbreviate(e.words, e.marks, language) for e in enricher.enrich_words(sentences)]
+    settled = target_marks(choices, model.source.language, language, enricher)
+    cased = with_case(sentences, settled, enricher) if enricher else sentences
+    lines = [abbreviate(*line, language) for line in zip(cased, settled, strict=True)]
     return [
         _segment(choice, typeset(words, marks, language), words, marks)
         for choice, (words, marks) in zip(choices, lines, strict=True)

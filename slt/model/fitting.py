@@ -1,22 +1,29 @@
 """Fits a recogniser's lattices to a translation model, and joins what had to be cut."""
 
 import heapq
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from slt.core.arrays import Ragged
 from slt.core.engine import Candidate
-from slt.core.lattice import ARC_DETAILS, Lattice
+from slt.core.lattice import Lattice
 from slt.decoder.engine import PhraseDecoder
+from slt.enrich.heard import Punctuator
+from slt.enrich.sentences import MAX_WORDS as SENTENCE_WORDS
+from slt.enrich.sentences import SentenceCutter
+from slt.lattices.joining import concatenate
 from slt.lattices.paths import keep_best
 from slt.lattices.prune import prune
 from slt.lattices.rewrite import rewrite
 from slt.lattices.split import split_long
+from slt.model.mark_tokens import Draft, add_marks, fold_marks
+from slt.model.monolingual import TranslatingPunctuator
 from slt.model.translation import TranslationModel
 
 MAX_WORDS = 200
@@ -25,24 +32,75 @@ MAX_WORDS = 200
 MAX_NODES, MAX_ARCS = 1_000, 10_000
 """Beyond these a piece loses its least likely arcs."""
 
+_INNER_END = re.compile("[.!?。！？؟।]")
+
 Choice = tuple[Lattice, Candidate]
 """A translation, and the path that it translates as a lattice of its own."""
 
 
 class Fitter:
-    def __init__(self, model: TranslationModel, asr_nbest: int | None = None) -> None:
-        self._system, self._asr_nbest = model.system, asr_nbest
+    def __init__(
+        self, model: TranslationModel, asr_nbest: int | None = None, max_words: int = SENTENCE_WORDS
+    ) -> None:
+        self._max_words = max_words
+        self._model, self._system, self._asr_nbest = model, model.system, asr_nbest
         self._regroup = model.source.regroup
         self._tokens_of = model.source.tokeniser(model.system.table.source_vocabulary)
+        self._numbers = model.source.numbers(model.system.table.source_vocabulary)
         self._glosser = PhraseDecoder(model.system, beam=1)
 
     def fit(self, lattice: Lattice) -> list[Lattice]:
         """The lattice in the model's tokens, as one or more pieces that an engine can take."""
+        return self.fit_all([lattice])[0]
+
+    def fit_all(self, lattices: Sequence[Lattice]) -> list[list[Lattice]]:
+        """`fit` for each lattice."""
+        fitted = list(map(self._pieces, lattices))
+        if not self._model.source.marked:
+            return fitted
+        pieces = list(chain.from_iterable(fitted))
+        marked = iter(add_marks(pieces, self._model.source.language, self._punctuator))
+        return [list(islice(marked, len(own))) for own in fitted]
+
+    def sentences(self, chunks: Iterable[Lattice]) -> Iterator[Lattice]:
+        """Speech cut anew into sentences, which are still to be fitted."""
+        if self._asr_nbest is not None:
+            chunks = (keep_best(chunk, self._asr_nbest) for chunk in chunks)
+        if self._model.source.segmented:  # An arc may hold a whole line.
+            chunks = (rewrite(self._regroup(chunk), self._tokens_of) for chunk in chunks)
+        return self.cutter.recut(chunks)
+
+    @cached_property
+    def cutter(self) -> SentenceCutter:
+        enricher = self._model.source_enricher()
+        knows_marks = getattr(enricher, "punctuation", None)
+        return SentenceCutter(
+            self._model.source.language, enricher if knows_marks else None, self._max_words
+        )
+
+    @cached_property
+    def _punctuator(self) -> Punctuator | None:
+        system = self._model.punctuating
+        return TranslatingPunctuator(system) if system else self.cutter.punctuator
+
+    def _pieces(self, lattice: Lattice) -> list[Lattice]:
         if self._asr_nbest is not None:
             lattice = keep_best(lattice, self._asr_nbest)
-        lattice = self._regroup(lattice)
-        pieces = split_long(rewrite(lattice, self._tokens_of), MAX_WORDS, self._sentence_odds)
-        return [prune(piece, max_nodes=MAX_NODES, max_arcs=MAX_ARCS) for piece in pieces]
+        lattice = rewrite(self._numbers(self._regroup(lattice)), self._tokens_of)
+        return [
+            prune(piece, max_nodes=MAX_NODES, max_arcs=MAX_ARCS)
+            for sentence in self._divided(lattice)
+            for piece in split_long(sentence, MAX_WORDS, self._sentence_odds)
+        ]
+
+    def _divided(self, lattice: Lattice) -> list[Lattice]:
+        source = self._model.source
+        if lattice.final > self._max_words and self.cutter.punctuator:
+            return self.cutter.divide(lattice)
+        # Without a model, only the recogniser's marks are better than `_sentence_odds`.
+        if source.punctuated or not _INNER_END.search("".join((lattice.written or ())[:-1])):
+            return [lattice]
+        return SentenceCutter(source.language, None, lattice.final).divide(lattice)
 
     def _sentence_odds(self, words: Sequence[str]) -> list[float]:
         """The log odds that a sentence begins at each word.
@@ -70,11 +128,20 @@ class Fitter:
 
 
 def join_pieces(
-    pieces: Sequence[Lattice], lists: Sequence[Sequence[Candidate]], k: int
+    pieces: Sequence[Lattice], lists: Sequence[Sequence[Candidate]], k: int, marked: bool = False
 ) -> list[Choice]:
-    """The `k` best translations of a lattice, from those of its pieces."""
+    """The `k` best translations of a lattice, from those of its pieces.
+
+    The tokens of a `marked` system's marks are taken out, and kept in each `Draft`.
+    """
+
+    def choice_of(piece: Lattice, candidate: Candidate) -> Choice:
+        whole = len(candidate.path) == len(piece.words)
+        path = piece if whole else piece.along(candidate.path)
+        return fold_marks(path, candidate) if marked else (path, candidate)
+
     if len(pieces) == 1:
-        return [(_path_of(pieces[0], candidate), candidate) for candidate in lists[0]]
+        return [choice_of(pieces[0], candidate) for candidate in lists[0]]
     best: list[tuple[float, Any]] = [(0.0, None)]  # a score, and the chosen candidates, linked
     for candidates in lists:
         extended = (
@@ -83,26 +150,23 @@ def join_pieces(
             for candidate in candidates[: k // rank]
         )
         best = heapq.nlargest(k, extended, key=lambda entry: entry[0])
-    distinct: dict[tuple[str, ...], Choice] = {}
+    distinct: dict[tuple[Any, ...], Choice] = {}
     for _, link in best:
         chosen = []
         while link:
             candidate, link = link
             chosen.append(candidate)
-        choice = _concatenate(pieces, chosen[::-1])
-        distinct.setdefault(tuple(choice[1].words), choice)
+        path, draft = _joined(list(map(choice_of, pieces, chosen[::-1])))
+        distinct.setdefault((*draft.words, *draft.marks), (path, draft))
     return list(distinct.values())
 
 
-def _path_of(lattice: Lattice, candidate: Candidate) -> Lattice:
-    return lattice if len(candidate.path) == len(lattice.words) else lattice.along(candidate.path)
-
-
-def _concatenate(pieces: Sequence[Lattice], candidates: Sequence[Candidate]) -> Choice:
+def _joined(choices: Sequence[Choice]) -> tuple[Lattice, Draft]:
     words: list[str] = []
-    alignment, phrases, source = [], [], 0
+    marks: list[int] = []
+    alignment, phrases, ends, source = [], [], [], 0
     features: Counter[str] = Counter()
-    for candidate in candidates:
+    for _, candidate in choices:
         target = len(words)
         alignment += [[source + i, target + j] for i, j in candidate.alignment]
         phrases += [
@@ -110,16 +174,9 @@ def _concatenate(pieces: Sequence[Lattice], candidates: Sequence[Candidate]) -> 
         ]
         features.update(candidate.features)
         words += candidate.words
+        marks += getattr(candidate, "marks", ())
+        ends.append(len(words))
         source += len(candidate.path)
-
-    paths = list(map(_path_of, pieces, candidates))
-    columns: dict[str, Any] = {
-        name: list(chain.from_iterable(getattr(path, name) for path in paths))
-        for name in ("words", *ARC_DETAILS)
-        if getattr(paths[0], name) is not None
-    }
-    scores = {name: [x for path in paths for x in path.scores[name]] for name in paths[0].scores}
-    columns |= {"tails": range(source), "heads": range(1, source + 1)}
-    path = replace(paths[0], scores=scores, end=paths[-1].end, **columns)
-    score = sum(candidate.score for candidate in candidates)
-    return path, Candidate(words, range(source), score, dict(features), alignment, phrases)
+    score = sum(candidate.score for _, candidate in choices)
+    draft = Draft(words, range(source), score, dict(features), alignment, phrases, marks, ends)
+    return concatenate([path for path, _ in choices]), draft

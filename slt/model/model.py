@@ -1,7 +1,8 @@
 """An opened model folder. Components are verified and mapped when they are first asked for."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -37,7 +38,8 @@ class Model:
 
         if TRANSLATION not in self.components:
             raise ModelError(f"{self.path} has no translation model, only punctuation and case")
-        return self._restore(TRANSLATION, TranslationModel.restore)
+        model = self._restore(TRANSLATION, TranslationModel.restore)
+        return replace(model, source_enricher=cache(lambda: self.enricher(model.source.language)))
 
     @property
     def enricher_languages(self) -> list[str]:

@@ -5,11 +5,13 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from slt.asr_nbest.registry import ReadOptions, read
+from slt.asr_nbest.words import words_in
 from slt.core.errors import SltError
 from slt.core.files import FilePath
 from slt.core.lattice import Lattice
 from slt.core.tokens import mend_words
 from slt.core.word_splitting import split_words
+from slt.model.mark_tokens import MARK_TOKENS
 from slt.training.encoding import spoken_words
 from slt.training.preparation import Prepared
 from slt.training.sources import Text, check_parallel, find_file, find_table, uncompressed_name
@@ -39,7 +41,7 @@ def read_development(name: FilePath, source: str, target: str, encoding: str) ->
         ]
     else:
         lattices = list(read(speech.path, ReadOptions(encoding=encoding)).segments)
-    translations = [[_bare(line, target) for line in text.lines()] for text in references]
+    translations = [[_spoken(line, target) for line in text.lines()] for text in references]
     for text, lines in zip(references, translations, strict=True):
         check_parallel(speech.path, len(lattices), text.path, len(lines))
     return Development(DevSet(speech.path.name, lattices, translations), [speech, *references])
@@ -51,8 +53,18 @@ def held_out_set(prepared: Prepared) -> DevSet:
         Lattice.from_words([source[word] for word in row], id=str(number))
         for number, row in enumerate(prepared.held_source.to_lists())
     ]
-    references = [" ".join(target[word] for word in row) for row in prepared.held_target.to_lists()]
+    references = [
+        " ".join(
+            f"{target[word]} {MARK_TOKENS[mark]}".rstrip() for word, mark in zip(*row, strict=True)
+        )
+        for row in zip(prepared.held_target.to_lists(), prepared.held_marks.to_lists(), strict=True)
+    ]
     return DevSet("held-out", lattices, [references])
+
+
+def _spoken(line: str, language: str) -> str:
+    """A reference with its marks, but without notes such as `[applause]`."""
+    return " ".join(words_in(mend_words(line, language)))
 
 
 def _bare(line: str, language: str) -> str:

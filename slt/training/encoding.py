@@ -1,21 +1,27 @@
 """Written text as the ids of bare words. Each distinct written word is normalised only once."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from slt.asr_nbest.words import word_of
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.executor import batched
+from slt.core.number_words import tokens_with_symbols
+from slt.core.numbers import number_reader
 from slt.core.progress import task
-from slt.core.text import bare_tokens, split_marks
+from slt.core.text import bare_tokens
 from slt.core.tokens import mend_words
 from slt.core.vocabulary import Vocabulary
 from slt.core.word_splitting import split_words
-from slt.enrich.marks import NONE, mark_class
+from slt.enrich.heard import written_mark
+from slt.enrich.marks import NONE
 from slt.lm.corpus import encode_text
+from slt.training.numbers import restate_lines
 from slt.training.sources import Text
+
+Restating = Literal["numbers", "symbols", ""]
 
 _BLOCK_LINES = 10_000
 
@@ -25,15 +31,25 @@ class Side(NamedTuple):
 
     vocabulary: Vocabulary
     sentences: Ragged  # int32
-    breaks: Array  # bool [words]: punctuation followed the word
+    marks: Array  # int8 [words]: the class of the mark that followed the word
+
+    @property
+    def breaks(self) -> Array:
+        """bool [words]"""
+        return self.marks > NONE
 
     def take(self, rows: Array) -> "Side":
-        breaks = self.sentences._replace(values=self.breaks).take(rows).values
-        return Side(self.vocabulary, self.sentences.take(rows), breaks)
+        marks = self.sentences._replace(values=self.marks).take(rows).values
+        return Side(self.vocabulary, self.sentences.take(rows), marks)
 
 
-def encode_side(texts: Sequence[Text], language: str) -> tuple[Side, list[int]]:
-    """A row for each line of the texts, raw or tokenised, and how many lines each text has."""
+def encode_side(
+    texts: Sequence[Text], language: str, restate: Restating = "symbols"
+) -> tuple[Side, list[int]]:
+    """A row for each line of the texts, raw or tokenised, and how many lines each text has.
+
+    A source has its `numbers` restated, as speech will have. A target has only its `symbols` named.
+    """
     sizes = [0] * len(texts)
 
     def blocks() -> Iterator[str]:
@@ -47,15 +63,28 @@ def encode_side(texts: Sequence[Text], language: str) -> tuple[Side, list[int]]:
                     advance(len(lines))
 
     lines, written = encode_text(blocks())
+    tokens_of = spoken_words
+    if restate and (reader := number_reader(language, spoken=restate == "numbers")):
+        lines = restate_lines(lines, written, reader)
+    elif restate:
+        tokens_of = _spoken_with_symbols
     vocabulary = Vocabulary()
-    words = vocabulary.add_sentences(list(map(spoken_words, written.words))).take(lines.values)
+    words = vocabulary.add_sentences(list(map(tokens_of, written.words))).take(lines.values)
     sentences = Ragged(words.offsets[lines.offsets], words.values)
 
     # A mark that stands alone belongs to the word before it, like one that touches that word.
-    marked = np.array([_ends_in_mark(word, language) for word in written.words], bool)
-    breaks = np.zeros(len(words.values) + 1, bool)
-    breaks[words.offsets[1:][marked[lines.values]]] = True
-    return Side(vocabulary, sentences, breaks[1:]), sizes
+    inner, final = (
+        np.array([NONE if w.isalnum() else written_mark(w, language, last) for w in written.words])
+        for last in (False, True)
+    )
+    classes, lasts = inner[lines.values], lines.offsets[1:][lines.lengths > 0] - 1
+    classes[lasts] = final[lines.values[lasts]]
+    marked = np.flatnonzero(classes)
+    line_starts = sentences.offsets[lines.offsets.searchsorted(marked, "right") - 1]
+    marked = marked[words.offsets[marked + 1] > line_starts]
+    marks = np.zeros(len(words.values), np.int8)
+    np.maximum.at(marks, words.offsets[marked + 1] - 1, classes[marked].astype(np.int8))
+    return Side(vocabulary, sentences, marks), sizes
 
 
 def spoken_words(written: str) -> Sequence[str]:
@@ -63,8 +92,8 @@ def spoken_words(written: str) -> Sequence[str]:
     return bare_tokens(word_of(written))
 
 
-def _ends_in_mark(word: str, language: str) -> bool:
-    return not word[-1].isalnum() and mark_class(split_marks(word)[2], language) != NONE
+def _spoken_with_symbols(written: str) -> Sequence[str]:
+    return tokens_with_symbols(word_of(written))
 
 
 def row_sums(rows: Ragged, values: Array) -> Array:

@@ -23,6 +23,14 @@ class Job:
     n_held_out: int = 0
     seed: int = 0
 
+    @property
+    def marks_source(self) -> bool:
+        return self.recipe.punctuation in ("before", "monolingual")
+
+    @property
+    def marks_target(self) -> bool:
+        return self.recipe.punctuation != "after"
+
     def __post_init__(self) -> None:
         if not self.corpora:
             raise SltError("there is nothing to train on; give --corpus PREFIX or --opus NAME")

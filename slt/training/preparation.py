@@ -29,12 +29,14 @@ class Prepared:
     target: Side
     held_source: Ragged
     held_target: Ragged
+    held_marks: Ragged
+    """Those of `held_target`."""
     links: Ragged | None
     """The user's own alignment."""
 
     def store(self) -> Stored:
         parts = {"source": _store_side(self.source), "target": _store_side(self.target)}
-        for name in ("held_source", "held_target", "links"):
+        for name in ("held_source", "held_target", "held_marks", "links"):
             if (rows := getattr(self, name)) is not None:
                 parts[name] = store_rows(rows)
         return Stored(parts=parts)
@@ -47,6 +49,7 @@ class Prepared:
             _restore_side(parts["target"]),
             restore_rows(parts["held_source"]),
             restore_rows(parts["held_target"]),
+            restore_rows(parts["held_marks"]),
             restore_rows(parts["links"]) if "links" in parts else None,
         )
 
@@ -61,18 +64,20 @@ def restore_rows(stored: Stored) -> Ragged:
 
 
 def _store_side(side: Side) -> Stored:
-    arrays = {"vocabulary": side.vocabulary.to_array(), "breaks": side.breaks}
+    arrays = {"vocabulary": side.vocabulary.to_array(), "marks": side.marks}
     return Stored(arrays=arrays | side.sentences._asdict())
 
 
 def _restore_side(stored: Stored) -> Side:
     vocabulary = Vocabulary.from_array(stored.arrays["vocabulary"])
-    return Side(vocabulary, restore_rows(stored), np.array(stored.arrays["breaks"]))
+    return Side(vocabulary, restore_rows(stored), np.array(stored.arrays["marks"]))
 
 
 def prepare(job: Job) -> Prepared:
-    source, sizes = encode_side([corpus.source for corpus in job.corpora], job.source)
-    target, target_sizes = encode_side([corpus.target for corpus in job.corpora], job.target)
+    # The user's own alignments count the words as they stand.
+    sources, targets = [c.source for c in job.corpora], [c.target for c in job.corpora]
+    source, sizes = encode_side(sources, job.source, "" if job.alignments else "numbers")
+    target, target_sizes = encode_side(targets, job.target, "" if job.alignments else "symbols")
     for corpus, size, target_size in zip(job.corpora, sizes, target_sizes, strict=True):
         check_parallel(corpus.source.path, size, corpus.target.path, target_size)
         if not size:
@@ -94,6 +99,7 @@ def prepare(job: Job) -> Prepared:
         target.take(rows),
         source.sentences.take(held),
         target.sentences.take(held),
+        target.sentences._replace(values=target.marks).take(held),
         links.take(rows) if links else None,
     )
 

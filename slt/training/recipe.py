@@ -3,12 +3,15 @@
 import tomllib
 from dataclasses import Field, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from slt.alignment.classes import Unit
 from slt.core.errors import InputError, SltError
 from slt.core.files import FilePath, read_blocks
 from slt.lm.model import MAX_ORDER
+
+Placement = Literal["after", "before", "inside", "monolingual"]
+"""Where marks enter. `monolingual` is `before`, with the marks put in by a translation system."""
 
 
 def _number(default: Any, least: float, most: float) -> Any:
@@ -32,6 +35,7 @@ class Recipe:
     lm_prune: tuple[int, ...] = (0, 0, 1)
     distortion_limit: int = _number(6, 0, 30)
     table_limit: int = _number(20, 1, 1000)
+    punctuation: Placement = field(default="after", metadata={"choices": get_args(Placement)})
 
     def __post_init__(self) -> None:
         for setting in fields(self):

@@ -9,21 +9,24 @@ import numpy as np
 from slt.alignment.aligner import align
 from slt.alignment.classes import alignment_classes
 from slt.alignment.splitting import split_long_pairs
-from slt.core.arrays import Ragged, offsets_of
+from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.executor import Executor
 from slt.core.progress import log
 from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
+from slt.decoder.system import PhraseSystem
 from slt.enrich.enricher import Enricher
-from slt.enrich.training import NothingToLearnError, train_enricher
+from slt.enrich.training import QUICK_PASSES, NothingToLearnError, train_enricher
 from slt.lm.estimate import estimate
 from slt.lm.model import NgramModel
 from slt.model.translation import TranslationModel
 from slt.phrases.extraction import ExtractionSettings, extract_table
 from slt.phrases.table import PhraseTable
 from slt.training.development import Development, held_out_set
-from slt.training.encoding import encode_side, row_digests
+from slt.training.encoding import Side, encode_side, row_digests
 from slt.training.job import Job
+from slt.training.monolingual import train_punctuating_system
+from slt.training.placement import carry_links, closed_marks, with_inserted_marks, with_marks
 from slt.training.preparation import Prepared, prepare, restore_rows, store_rows
 from slt.training.sources import Text
 from slt.training.workspace import Workspace
@@ -76,22 +79,44 @@ def table_stage(
         reordering=recipe.reordering,
         prune=recipe.prune_phrases,
     )
-    aligned = alignment_stage(job, corpus, work, executor)
+    source, target, links = alignment_stage(job, corpus, work, executor)
 
     def make() -> Stored:
-        vocabularies = corpus.source.vocabulary, corpus.target.vocabulary
-        bounded = replace(settings, memory_mb=memory_mb)
-        return extract_table(*aligned, *vocabularies, bounded, executor, work.scratch).store()
+        sides, bounded = (corpus.source, corpus.target), replace(settings, memory_mb=memory_mb)
+        marks = list(map(_marks, sides, (job.marks_source, job.marks_target)))
+        carried = carry_links(source, target, links, *marks) if job.marks_target else links
+        sources, source_words = with_marks(source, marks[0], corpus.source.vocabulary)
+        targets, target_words = with_marks(target, marks[1], corpus.target.vocabulary)
+        table = extract_table(
+            sources, targets, carried, source_words, target_words, bounded, executor, work.scratch
+        )
+        return (with_inserted_marks(table) if job.marks_target else table).store()
 
-    stored = work.stage("Extracting phrases", (_alignment_key(job), settings), make)
-    return PhraseTable.restore(stored)
+    key = _alignment_key(job), settings, job.marks_source, job.marks_target
+    return PhraseTable.restore(work.stage("Extracting phrases", key, make))
+
+
+def _marks(side: Side, wanted: bool) -> Array:
+    return closed_marks(side) if wanted else np.zeros_like(side.marks)
+
+
+def punctuating_stage(job: Job, work: Workspace, executor: Executor) -> PhraseSystem:
+    def make() -> Stored:
+        text, _ = encode_side(texts, job.source, "numbers")
+        scratch = work.scratch / "punctuating"
+        scratch.mkdir()
+        return train_punctuating_system(text, job.source, executor, scratch, job.seed).store()
+
+    texts = [*(corpus.source for corpus in job.corpora), *job.source_mono]
+    key = _digests(texts), job.seed
+    return PhraseSystem.restore(work.stage("Learning to translate into marks", key, make))
 
 
 def language_model_stage(job: Job, corpus: Prepared, work: Workspace) -> NgramModel:
     settings = job.recipe.lm_order, job.recipe.lm_prune
     stored = work.stage(
         "Estimating the language model",
-        (_corpus_key(job), _digests(job.mono), settings),
+        (_corpus_key(job), _digests(job.mono), settings, job.marks_target),
         lambda: estimate(*_target_text(job, corpus), *settings).store(),
     )
     return NgramModel.restore(stored)
@@ -99,23 +124,26 @@ def language_model_stage(job: Job, corpus: Prepared, work: Workspace) -> NgramMo
 
 def _target_text(job: Job, corpus: Prepared) -> tuple[Ragged, Vocabulary]:
     """The corpus's target side, and the lines of further text that are not held-out sentences."""
-    parallel = corpus.target.sentences
+    parallel, marks = corpus.target.sentences, _marks(corpus.target, job.marks_target)
     if not job.mono:
-        return parallel, corpus.target.vocabulary
+        return with_marks(parallel, marks, corpus.target.vocabulary)
     side, _ = encode_side(job.mono, job.target)
     vocabulary = Vocabulary(corpus.target.vocabulary.words)
     ids = vocabulary.add(side.vocabulary.words)
     mono = side.sentences._replace(values=ids[side.sentences.values])
     held = np.isin(row_digests(mono), row_digests(corpus.held_target))
-    mono = mono.take(np.flatnonzero(~held & (mono.lengths > 0)))
+    side = side._replace(sentences=mono).take(np.flatnonzero(~held & (mono.lengths > 0)))
+    mono, marks = side.sentences, np.concatenate([marks, _marks(side, job.marks_target)])
     offsets = offsets_of(np.concatenate([parallel.lengths, mono.lengths]))
-    return Ragged(offsets, np.concatenate([parallel.values, mono.values])), vocabulary
+    text = Ragged(offsets, np.concatenate([parallel.values, mono.values]))
+    return with_marks(text, marks, vocabulary)
 
 
 def enricher_stage(language: str, texts: Sequence[Text], work: Workspace) -> Enricher | None:
     def make() -> Stored:
         try:
-            return train_enricher(language, [text.lines() for text in texts]).store()
+            corpora = [text.lines() for text in texts]
+            return train_enricher(language, corpora, passes=QUICK_PASSES).store()
         except NothingToLearnError:
             log.warning(f"The {language} text has no punctuation or capitals to learn from.")
             return Stored()
@@ -143,7 +171,9 @@ def tuning_stage(
         return Stored({"weights": dict(tuned.weights), "record": tuned.record()})
 
     files = [_digests(development.files) for development in given]
-    stored = work.stage("Tuning", (_corpus_key(job), _digests(job.mono), job.recipe, files), make)
+    texts = _digests([*job.mono, *job.source_mono])
+    enriched = job.marks_source and model.source_enricher() is not None
+    stored = work.stage("Tuning", (_corpus_key(job), texts, job.recipe, files, enriched), make)
     system = model.system.with_weights(stored.settings["weights"])
     return replace(model, system=system), stored.settings["record"]
 

@@ -2,15 +2,17 @@
 
 import errno
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from slt.core.errors import SltError
 from slt.core.executor import Executor
 from slt.core.files import FilePath
+from slt.core.progress import log
 from slt.core.word_splitting import needs_splitting
 from slt.decoder.system import PhraseSystem
 from slt.enrich.enricher import Enricher
@@ -21,9 +23,11 @@ from slt.model.text_form import TextForm, checked_language
 from slt.model.translation import TranslationModel
 from slt.phrases.table import PhraseTable
 from slt.training import background, stages
-from slt.training.development import read_development
+from slt.training.development import Development, read_development
 from slt.training.job import Job
 from slt.training.opus import fetch_corpus
+from slt.training.placement import INSERTED_MARKS, is_punctuated
+from slt.training.preparation import Prepared
 from slt.training.recipe import Recipe, load_recipe
 from slt.training.sources import Text, find_corpus
 from slt.training.workspace import Workspace, timed, working_beside
@@ -72,19 +76,38 @@ def train(
         )
         executor = Executor(threads)
         with working_beside(Path(output)) as work:
-            prepared = stages.corpus_stage(job, work)
-            ngrams = stages.language_model_stage(job, prepared, work)
-            learnt = background.start(lambda: _enrichers(job, work) if enrichers else [], executor)
-            table = stages.table_stage(job, prepared, work, executor, memory_mb)
-            model, origin = _assemble(job, table, ngrams), _origin(job)
-            if tune:
-                model, origin["tuning"] = stages.tuning_stage(
-                    job, model, prepared, developments, work, executor
-                )
-            finished = learnt()
+            model, origin, finished = build(
+                job, developments if tune else None, enrichers, work, executor, memory_mb
+            )
             with timed("Saving the model"):
                 save_model(output, origin, model, finished)
     return Model(output)
+
+
+def build(
+    job: Job,
+    developments: Sequence[Development] | None,
+    enrichers: bool,
+    work: Workspace,
+    executor: Executor,
+    memory_mb: int,
+) -> tuple[TranslationModel, dict[str, Any], list[Enricher]]:
+    """The model's components, and how they were made. Without `developments` it is not tuned."""
+    prepared = stages.corpus_stage(job, work)
+    job = _fitted_to(prepared, job)
+    ngrams = stages.language_model_stage(job, prepared, work)
+    learnt = _start_enrichers(job, work, executor) if enrichers else {}
+    table = stages.table_stage(job, prepared, work, executor, memory_mb)
+    model, origin = _assemble(job, table, ngrams), _origin(job)
+    if enrichers:
+        model = replace(model, source_enricher=learnt[job.source])
+    if job.recipe.punctuation == "monolingual":
+        model = replace(model, punctuating=stages.punctuating_stage(job, work, executor))
+    if developments is not None:
+        model, origin["tuning"] = stages.tuning_stage(
+            job, model, prepared, developments, work, executor
+        )
+    return model, origin, [enricher for result in learnt.values() if (enricher := result())]
 
 
 def _listed(items: Any) -> list[Any]:
@@ -102,22 +125,45 @@ def _check_arguments(
             raise SltError(f"{name} must be {least} or more, not {value}")
 
 
-def _enrichers(job: Job, work: Workspace) -> list[Enricher]:
-    texts = {
-        job.target: [*(corpus.target for corpus in job.corpora), *job.mono],
-        job.source: [*(corpus.source for corpus in job.corpora), *job.source_mono],
-    }
-    learnt = (stages.enricher_stage(language, side, work) for language, side in texts.items())
-    return [enricher for enricher in learnt if enricher]
+def _fitted_to(corpus: Prepared, job: Job) -> Job:
+    """The job, with punctuation entering only where the corpus has marks to learn from."""
+    if job.marks_target and not is_punctuated(corpus.target):
+        language, recipe = job.target, replace(job.recipe, punctuation="after")
+    elif job.marks_source and not is_punctuated(corpus.source):
+        language, recipe = job.source, replace(job.recipe, punctuation="inside")
+    else:
+        return job
+    log.info(
+        f"The corpus's {language} side has few marks, so punctuation is {recipe.punctuation!r}."
+    )
+    return replace(job, recipe=recipe)
+
+
+def _start_enrichers(
+    job: Job, work: Workspace, executor: Executor
+) -> dict[str, Callable[[], Enricher | None]]:
+    """By language, a function that waits for its enricher. Tuning may need the source's."""
+    source_texts = [*(corpus.source for corpus in job.corpora), *job.source_mono]
+    target_texts = [*(corpus.target for corpus in job.corpora), *job.mono]
+    learn_source = partial(stages.enricher_stage, job.source, source_texts, work)
+    source = cache(background.start(learn_source, executor))
+
+    def learn_target() -> Enricher | None:
+        source()  # One at a time, to bound memory.
+        return stages.enricher_stage(job.target, target_texts, work)
+
+    return {job.target: background.start(learn_target, executor), job.source: source}
 
 
 def _assemble(job: Job, table: PhraseTable, ngrams: NgramModel) -> TranslationModel:
     source, target = (
-        TextForm(language, segmented=needs_splitting(language))
-        for language in (job.source, job.target)
+        TextForm(language, segmented=needs_splitting(language), marked=marked)
+        for language, marked in ((job.source, job.marks_source), (job.target, job.marks_target))
     )
+    weights = {INSERTED_MARKS: 0.0} if job.marks_target else {}
     limits = job.recipe.distortion_limit, job.recipe.table_limit
-    return TranslationModel(source, target, PhraseSystem.build(table, {"lm": ngrams}, {}, *limits))
+    system = PhraseSystem.build(table, {"lm": ngrams}, weights, *limits)
+    return TranslationModel(source, target, system)
 
 
 def _origin(job: Job) -> dict[str, Any]:

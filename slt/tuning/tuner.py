@@ -18,11 +18,13 @@ from slt.core.lattice import Lattice
 from slt.core.progress import log, task
 from slt.core.text import bare
 from slt.core.tokens import mend_words
+from slt.core.word_splitting import split_words
 from slt.decoder.engine import PhraseDecoder
 from slt.decoder.features.phrase import UNKNOWN_WORD_SCORE
 from slt.decoder.system import PhraseSystem
 from slt.evaluation.metrics import METRICS, Metric, References, check_counts, length_ratio
 from slt.model.fitting import Fitter
+from slt.model.mark_tokens import marked_tokens
 from slt.model.translation import TranslationModel
 from slt.tuning.decoding import Segments
 from slt.tuning.loop import Loop, Trial
@@ -139,7 +141,10 @@ def _prepare(
     tokens_of = model.target.tokeniser(model.system.table.target_vocabulary)
 
     def in_target_form(line: str) -> str:
-        words = mend_words(" ".join(line.split()), model.target.language).split()
+        text = mend_words(" ".join(line.split()), model.target.language)
+        words = split_words(text, model.target.language).split()
+        if model.target.marked:
+            return " ".join(marked_tokens(words, tokens_of, model.target.language))
         return " ".join(chain.from_iterable(map(tokens_of, words)))
 
     by_segment = chain.from_iterable(zip(*dev.references, strict=True) for dev in dev_sets)

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+import slt
+from slt.core.arrays import Ragged
+from slt.training.placement import INSERTED_MARKS, carry_links
+from slt.training.recipe import Recipe
+
+
+def test_links_move_past_marks_and_marks_are_linked():
+    # a , b c .  ->  x , y , z ?      d  ->  w .
+    source, target = (Ragged.from_rows([[0] * 3, [0]]) for _ in range(2))
+    links = Ragged.from_rows([[0, 1 << 16 | 2, 2 << 16 | 1], [0]], np.uint32)
+    carried = carry_links(source, target, links, np.array([1, 0, 2, 0]), np.array([1, 1, 3, 2]))
+    pairs = [[divmod(link, 1 << 16) for link in row] for row in carried.to_lists()]
+    assert pairs[1] == [(0, 0)]
+    assert {(0, 0), (2, 4), (3, 2), (4, 5)} < set(pairs[0])
+    assert len(set(pairs[0]) & {(1, 1), (1, 3)}) == 1
+
+
+@pytest.mark.parametrize("placement", ["after", "before", "inside", "monolingual"])
+def test_every_placement_gives_segments_of_one_form(placement, pairs, write, tmp_path):
+    pairs = [tuple(side.replace(" ", ", ", 1) for side in pair) for pair in pairs]
+    recipe = Recipe(punctuation=placement)
+    model = slt.train("en", "de", write("c", pairs), output=tmp_path / "m", recipe=recipe)
+    assert (INSERTED_MARKS in model.translation.system.weights) == (placement != "after")
+    assert (model.translation.punctuating is not None) == (placement == "monolingual")
+
+    words, times = ["anna", "sees", "the", "dog", "today"], [0.0, 1, 2, 3, 4, 5]
+    speech = [slt.Lattice.from_words(words, starts=times[:-1], ends=times[1:]), ""]
+    segment, silence = slt.Translator(model.path).translate(speech)
+    assert (segment.translation, silence.translation) == ("Anna, sieht den Hund heute.", "")
+    assert list(segment.words) == ["anna", "sieht", "den", "hund", "heute"]
+    assert list(segment.cased) == ["Anna", "sieht", "den", "Hund", "heute"]
+    assert list(segment.marks) == [",", "", "", "", "."]
+    assert (list(segment.source.words), list(segment.source.ends)) == (words, times[1:])
+    assert {(0, 0), (3, 3), (4, 4)} <= set(map(tuple, segment.alignment))
+    assert max(end for _, end, _, _ in segment.phrases) == 5
+    raw = slt.Translator(model.path, raw=True).translate(speech).segments[0]
+    assert raw.translation == "anna sieht den hund heute"
+    asked = slt.Translator(model.path).translate("Anna, sees the dog today?")
+    assert asked.text == "Anna, sieht den Hund heute?"
+
+
+def test_a_bare_corpus_gives_a_bare_system(pairs, write, tmp_path):
+    corpus = write("c", [(source[:-1], target[:-1]) for source, target in pairs])
+    recipe = Recipe(punctuation="before")
+    model = slt.train("en", "de", corpus, output=tmp_path / "m", recipe=recipe, tune=False)
+    assert not model.translation.source.marked
+    assert not model.translation.target.marked
