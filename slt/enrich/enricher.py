@@ -59,12 +59,13 @@ class Enricher:
         return self.reader.language
 
     def using(self, method: Method) -> "Enricher":
-        """This enricher with its network, if it has one, or with the faster n-grams alone."""
+        """This enricher with all that it has, or with its hidden n-grams alone, which is faster."""
         if method not in get_args(Method):
             raise SltError(f"the method is network or hidden-ngram, not {excerpt(method)}")
-        if method == "network" or not self.punctuation:
+        if method == "network":
             return self
-        return Enricher(self.reader, replace(self.punctuation, network=None), self.case)
+        punctuation = self.punctuation and replace(self.punctuation, network=None)
+        return Enricher(self.reader, punctuation, self.case and replace(self.case, crf=None))
 
     def enrich(self, text: str, punctuation: bool = True, case: bool = True) -> str:
         """Enrich each line of a text. Doing so again changes nothing."""
@@ -139,7 +140,7 @@ class Enricher:
         punctuation: bool,
         case: bool,
     ) -> Enriched:
-        """The segments of `stream`, end to end. It takes over `words`, which are the written ones."""
+        """The segments of `stream`, end to end. It recases their written `words` in place."""
         windows = Windows(stream, offsets)
         marks, new_marks = stream.marks, np.full(len(words), NONE)
         mark_confidences, case_confidences = np.ones((2, len(words)))
@@ -150,8 +151,10 @@ class Enricher:
             new_marks[stream.hosts[hosted]] = marks[hosted]
             mark_confidences[stream.hosts[hosted]] = posteriors[hosted, marks[hosted]]
         if case and self.case:
-            tags = self.case.predict(windows.stream, marks[windows.positions])
-            self._recase(self.case, stream, tags[windows.deciding], words)
+            cases = self.case.probabilities(windows.stream, marks[windows.positions])
+            cases = cases[windows.deciding]
+            self._recase(self.case, stream, cases.argmax(axis=1), words)
+            np.multiply.at(case_confidences, stream.sources, cases.max(axis=1))
         forms = np.array(written_marks(self.language), object)[new_marks]
         confidences = tuple(mark_confidences.tolist()), tuple(case_confidences.tolist())
         return Enriched(tuple(words), tuple(forms.tolist()), self.language, *confidences)

@@ -10,16 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from slt.core.arrays import Array, Ragged, frozen
+from slt.core.intrinsics import prefetch
 from slt.core.jit import inline, kernel, subroutine
 from slt.enrich.marks import COMMA, FULL_STOP, N_MARKS, NONE, QUESTION
-from slt.lm.table import NgramTable, advance, begin_state
+from slt.lm.table import NgramTable, advance, begin_state, prefetch_advance
 
 BEAM = 1e-3
 """Paths less likely than this share of the best one at the same word are dropped."""
 
 _NODE = np.dtype(
-    [("forward", np.float64), ("posterior", np.float64), ("state", np.int32), ("kind", np.int32)]
-)
+    [
+        ("forward", np.float64),
+        ("onward", np.float64),
+        ("posterior", np.float64),
+        ("state", np.int32),
+        ("kind", np.int32),
+    ]
+)  # `onward` is `forward` with the next word's probability
 _ARC = np.dtype(
     [("forward", np.float64), ("source", np.int32), ("target", np.int32), ("cell", np.int64)]
 )  # `cell` is the word's position times N_MARKS, plus the mark
@@ -93,17 +100,14 @@ def _forward(
         log_prob, state = advance(table, begin_state(table), events.boundaries[0, kind])
         _, n_nodes = _reach(nodes, layer, n_nodes, state, kind, math.exp(log_prob))
     for position in range(len(words)):
-        next_layer, best = n_nodes, 0.0
+        next_layer = n_nodes
         if n_arcs + _MOST_EVENTS * (next_layer - layer) > len(arcs):
             return -1
+        best = _read_word(table, nodes[layer:next_layer], words[position], beam)
         for source in range(layer, next_layer):
-            best = max(best, nodes[source]["forward"])
-        for source in range(layer, next_layer):
-            share = nodes[source]["forward"] / best
-            if share < beam:
+            share, after_word = nodes[source]["onward"] / best, nodes[source]["state"]
+            if share <= beam:
                 continue
-            log_prob, after_word = advance(table, nodes[source]["state"], words[position])
-            share *= math.exp(log_prob)
             for event in range(_MOST_EVENTS):
                 mark, token, kind = _event(events, event, nodes[source]["kind"], allowed[position])
                 if not allowed[position] >> mark & 1:
@@ -120,6 +124,24 @@ def _forward(
         layer = next_layer
     _normalise(nodes[layer:n_nodes])
     return n_arcs
+
+
+@inline
+def _read_word(table: NgramTable, layer: Array, word: int, beam: float) -> float:
+    """Move the nodes' states past a word, and set their `onward` mass. Returns the greatest."""
+    floor = best = 0.0
+    for number in range(len(layer)):
+        floor = max(floor, beam * layer[number]["forward"])
+        prefetch_advance(table, layer[number]["state"], word)
+    for number in range(len(layer)):
+        node = layer[number]
+        node["onward"] = 0.0
+        if node["forward"] >= floor:
+            log_prob, node["state"] = advance(table, node["state"], word)
+            node["onward"] = node["forward"] * math.exp(log_prob)
+            best = max(best, node["onward"])
+            prefetch(table.states, node["state"])
+    return best
 
 
 @inline

@@ -21,7 +21,7 @@ BOUNDARY_TOKENS = ("..", ".?", "?.", "??")
 """The mark that ends a sentence, and the one that will end the next."""
 
 _ORDER = 4
-_BEAM = 1e-3
+_BEAM = 4e-3
 _SENTENCES_PER_PASSAGE = 20
 _SMALL_CORPUS = 50_000  # words; from this size on, words seen once stand in for unknown ones
 _NEVER = 1e-12  # the weight of a mark that the text does not use

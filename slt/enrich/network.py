@@ -57,7 +57,7 @@ class Network:
             for part in (vectors, evidence)
         )
         scores = np.empty((len(words), N_MARKS))
-        with one_blas_thread():
+        with small_products():
             for positions, inside in _batches(offsets):
                 states = np.concatenate([vectors[words[positions]], evidence[positions]], axis=-1)
                 for layer in self.layers:
@@ -101,8 +101,11 @@ def softmax(scores: Array) -> Array:
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """These products are too small to share, and BLAS's threads spin while they wait."""
+def small_products() -> AbstractContextManager[Any]:
+    """The setting for many small matrix products: BLAS's threads would only spin and wait."""
+    # Once glibc has freed a block this large, it keeps smaller ones instead of returning their
+    # pages after each batch. Those page faults would take a third of the time.
+    np.empty(31 << 20, np.uint8)
     return _blas().limit(limits=1, user_api="blas")
 
 

@@ -18,15 +18,16 @@ from slt.enrich.network import (
     UNKNOWN_ROW,
     WEIGHT_LIMIT,
     Network,
-    one_blas_thread,
+    small_products,
     softmax,
 )
 
-_INPUTS, _UNITS, _LAYERS = 96, 64, 2
+_INPUTS, _LAYERS = 96, 2
+_FEW_UNITS, _MANY_UNITS, _LONG_TRAINING = 64, 96, 5_000_000  # words read; more units need more
 _STEPS, _ROWS = 64, 32  # the shape of a batch
-_MATRIX_RATE, _VECTOR_RATE, _EMBEDDING_RATE = 0.01, 0.003, 0.1
-_MOMENTUM, _DECAY = 0.9, 0.02
-_DROPOUT, _WORD_DROPOUT = 0.1, 0.05
+_MATRIX_RATE, _VECTOR_RATE, _EMBEDDING_RATE = 0.018, 0.003, 0.15
+_MOMENTUM, _DECAY = 0.9, 0.04
+_DROPOUT, _WORD_DROPOUT = 0.15, 0.05
 
 
 class Examples(NamedTuple):
@@ -36,17 +37,18 @@ class Examples(NamedTuple):
     marks: Array  # int8 [words]
 
 
-def train_network(lexicon: Vocabulary, examples: Examples, passes: float) -> Network:
-    """Minimise cross entropy. The rate falls to zero, which averages the last steps' noise."""
+def train_network(lexicon: Vocabulary, examples: Examples, n_read: int) -> Network:
+    """Minimise cross entropy over `n_read` words. The rate falls to zero, to average out noise."""
     random = np.random.default_rng(0)
-    network = initial_network(lexicon, examples.evidence.shape[1], random)
+    units = _MANY_UNITS if n_read >= _LONG_TRAINING else _FEW_UNITS
+    network = initial_network(lexicon, examples.evidence.shape[1], units, random)
     optimiser = _Optimiser(network)
-    n_batches = math.ceil(passes * len(examples.words) / (_STEPS * _ROWS))
+    n_batches = math.ceil(n_read / (_STEPS * _ROWS))
     batches = _batches(len(examples.words), random)
     # Drawing a mask costs as much as a layer does, so each is a slice of one long draw.
     size = _STEPS * _ROWS * network.embeddings.shape[1]
     masks = ((random.random(8 * size) >= _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
-    with task("Training the punctuation network", n_batches) as advance, one_blas_thread():
+    with task("Training the punctuation network", n_batches) as advance, small_products():
         for number, positions in zip(range(n_batches), batches, strict=False):
             rows = examples.rows[examples.words[positions]]  # [time, rows, 4]
             rows[random.random(positions.shape) < _WORD_DROPOUT, 0] = UNKNOWN_ROW
@@ -61,16 +63,18 @@ def train_network(lexicon: Vocabulary, examples: Examples, passes: float) -> Net
     return network.rounded()
 
 
-def initial_network(lexicon: Vocabulary, n_features: int, random: np.random.Generator) -> Network:
+def initial_network(
+    lexicon: Vocabulary, n_features: int, units: int, random: np.random.Generator
+) -> Network:
     def drawn(*shape: int) -> Array:
         return random.standard_normal(shape, np.float32) * 0.7 / math.sqrt(shape[-2])
 
     layers = [
-        Layer(drawn(2, 3, n, _UNITS), drawn(2, 3, _UNITS, _UNITS), 0 * drawn(2, 3, 1, _UNITS))
-        for n in [_INPUTS] + [2 * _UNITS] * (_LAYERS - 1)
+        Layer(drawn(2, 3, n, units), drawn(2, 3, units, units), 0 * drawn(2, 3, 1, units))
+        for n in [_INPUTS] + [2 * units] * (_LAYERS - 1)
     ]
     embeddings = np.zeros((N_SHARED_ROWS + len(lexicon), _INPUTS - n_features), np.float32)
-    output = drawn(2 * _UNITS, N_MARKS)
+    output = drawn(2 * units, N_MARKS)
     return Network(lexicon, embeddings, layers, output, np.array([2, 0, 0, -2], np.float32))
 
 

@@ -24,7 +24,7 @@ from slt.enrich.stream import Stream
 
 _LEAST_FOR_CLASSES, _LEAST_FOR_NETWORK = 50_000, 100_000  # words
 _LEAST_COUNT = 3  # for a word to have its own embedding
-_MOST_EXAMPLES = 20_000_000  # words that the network reads, over all passes
+_MOST_PASSES = 3
 _FOLDS, _STRETCHES = 4, 40
 # The network must serve single segments and running text, so it is shown both.
 _RUN_LINES, _SINGLE_SHARE = 20, 0.2
@@ -32,11 +32,16 @@ _BREAK_CHANCES = 0.04, 0.8  # that a segment ends with a line: in running text, 
 
 
 def train_punctuation(
-    stream: Stream, teaching: Array, bounds: Array, held_out: Stream | None, passes: float
+    stream: Stream,
+    teaching: Array,
+    bounds: Array,
+    held_out: Stream | None,
+    effort: int,
+    executor: Executor,
 ) -> PunctuationModel:
     """Learn from the whole segments whose words are flagged in `teaching` (bool [words]).
 
-    `bounds` are the corpora's offsets. With no `passes` there is no network.
+    `bounds` are the corpora's offsets. The network reads at most `effort` words, repeats counted.
     """
     texts = [text.part(teaching) for text in _marked_texts(stream)]
     n_words = len(texts[0].units)
@@ -45,12 +50,13 @@ def train_punctuation(
     corpora = np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))[teaching]
     targets = _marked_texts(held_out) if held_out else (None, None)
     jobs = zip(texts, targets, strict=False)
-    words, *classes = Executor().map(lambda job: train_mark_ngrams(job[0], corpora, job[1]), jobs)
-    if not passes or n_words < _LEAST_FOR_NETWORK:
-        return PunctuationModel(words, *classes[:1])  # type: ignore[arg-type]
-    lexicon, examples = network_examples(stream, teaching, texts)
-    network = train_network(lexicon, examples, min(passes, _MOST_EXAMPLES / n_words))
-    return PunctuationModel(words, classes[0], network)
+    models = list(executor.map(lambda job: train_mark_ngrams(job[0], corpora, job[1]), jobs))
+    words, classes = models[0], models[1] if len(models) > 1 else None
+    if not effort or n_words < _LEAST_FOR_NETWORK:
+        return PunctuationModel(words, classes)
+    lexicon, examples = network_examples(stream, teaching, texts, effort, executor)
+    network = train_network(lexicon, examples, min(effort, _MOST_PASSES * n_words))
+    return PunctuationModel(words, classes, network)
 
 
 def _marked_texts(stream: Stream) -> tuple[MarkedText, MarkedText]:
@@ -64,7 +70,7 @@ def _marked_texts(stream: Stream) -> tuple[MarkedText, MarkedText]:
 
 
 def network_examples(
-    stream: Stream, teaching: Array, texts: Sequence[MarkedText]
+    stream: Stream, teaching: Array, texts: Sequence[MarkedText], effort: int, executor: Executor
 ) -> tuple[Vocabulary, Examples]:
     """The words that get an embedding, and the teaching text as the network reads it."""
     names, words, marks = texts[0]
@@ -73,7 +79,13 @@ def network_examples(
     allowed = possible_marks(stream)[teaching]
     allowed[line_ends - 1] = ANY_MARK
     allowed[offsets[1:] - 1] = ANY_ENDING
-    evidence = evidence_of(_jack_knifed(texts, offsets, allowed), offsets)
+    # A fold is made of long stretches, so that a document seldom lies in two.
+    folds = offsets[:-1] * _STRETCHES // offsets[-1] % _FOLDS  # [segments]
+    needed = folds < effort * _FOLDS / len(words)  # The rest would never be read.
+    read = needed.repeat(np.diff(offsets))
+    posteriors = _jack_knifed(texts, offsets, allowed, np.where(needed, folds, -1), executor)
+    evidence = evidence_of([one[read] for one in posteriors], offsets_of(np.diff(offsets)[needed]))
+    words, marks = words[read], marks[read]
     frequent = np.flatnonzero(np.bincount(words) >= _LEAST_COUNT)
     lexicon = Vocabulary(stream.vocabulary.decode(frequent))
     return lexicon, Examples(embedding_rows(lexicon, names, stream.classes), words, evidence, marks)
@@ -90,13 +102,14 @@ def _segment_offsets(marks: Array, line_ends: Array) -> Array:
     return np.unique(np.concatenate([[0, len(marks)], breaks, sentence_ends[::100]]))
 
 
-def _jack_knifed(texts: Sequence[MarkedText], offsets: Array, allowed: Array) -> list[Array]:
+def _jack_knifed(
+    texts: Sequence[MarkedText], offsets: Array, allowed: Array, folds: Array, executor: Executor
+) -> list[Array]:
     """Each text's posteriors from models that saw only the other folds, as new text would get.
 
-    A fold is made of long stretches, so that a document seldom lies in two.
+    `folds` has one for each segment, or -1 if it needs no posteriors.
     """
     lengths = np.diff(offsets)
-    folds = offsets[:-1] * _STRETCHES // offsets[-1] % _FOLDS  # [segments]
     posteriors = [np.full((len(allowed), N_MARKS), 1 / N_MARKS, np.float32) for _ in texts]
 
     def fill(job: tuple[int, int]) -> None:
@@ -108,6 +121,6 @@ def _jack_knifed(texts: Sequence[MarkedText], offsets: Array, allowed: Array) ->
             posteriors[number][inside] = model.posteriors(text.names, segments, allowed[inside])
 
     with task("Punctuating held-out text", len(texts) * _FOLDS) as advance:
-        for _ in Executor().map(fill, product(range(len(texts)), range(_FOLDS))):
+        for _ in executor.map(fill, product(range(len(texts)), range(_FOLDS))):
             advance(1)
     return posteriors

@@ -1,27 +1,30 @@
 """From corpora of written text to an `Enricher`."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 
 import numpy as np
 
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.errors import SltError
-from slt.core.executor import batched
+from slt.core.executor import Executor, batched
 from slt.core.progress import log, task
 from slt.core.tokens import mend_words, spacing_of, tokenise
 from slt.core.vocabulary import Vocabulary
 from slt.core.word_splitting import split_words
+from slt.enrich.case import CaseModel
 from slt.enrich.case_training import train_case
 from slt.enrich.enricher import Enricher
 from slt.enrich.marks import NONE
-from slt.enrich.punctuation import Method
+from slt.enrich.punctuation import Method, PunctuationModel
 from slt.enrich.punctuation_training import train_punctuation
 from slt.enrich.stream import Stream, StreamReader, find_abbreviations
 from slt.lm.classes import WordClasses
 
-PASSES, QUICK_PASSES = 4, 1
-"""Over the text, for the network: alone, and as one stage among many."""
+EFFORT, QUICK_EFFORT = 12_000_000, 1_500_000
+"""The most words that the network reads: trained alone, and as one stage among many."""
 
 _BATCH_LINES = 10_000
 _MOST_CLASSES = 200
@@ -38,7 +41,8 @@ def train_enricher(
     *,
     method: Method = "network",
     held_out: Iterable[str] | None = None,
-    passes: float = PASSES,
+    effort: int = EFFORT,
+    threads: int | None = None,
 ) -> Enricher:
     """Train on corpora, each given as its lines, raw or tokenised.
 
@@ -64,20 +68,28 @@ def train_enricher(
         reader.classes = _word_classes(stream)
     stream = replace(stream, classes=reader.classes.of(stream.vocabulary.words))
     target = target and replace(target, classes=reader.classes.of(target.vocabulary.words))
-    punctuation = case = None
-    if punctuated.any():
+    plain, executor = method == "hidden-ngram", Executor(threads)
+
+    def punctuation() -> PunctuationModel | None:
+        if not punctuated.any():
+            log.warning(f"The {language} text has no punctuation, so only case will be restored.")
+            return None
         with task("Learning punctuation"):
-            punctuation = train_punctuation(
-                stream, punctuated, bounds, target, passes if method == "network" else 0
-            )
-    else:
-        log.warning(f"The {language} text has no punctuation, so only case will be restored.")
-    if cased.any():
+            most = 0 if plain else effort
+            return train_punctuation(stream, punctuated, bounds, target, most, executor)
+
+    def case() -> CaseModel | None:
+        if not cased.any():
+            log.warning(f"The {language} text is all in one case, so only marks will be restored.")
+            return None
         with task("Learning case"):
-            case = train_case(stream, cased, bounds)
-    else:
-        log.warning(f"The {language} text is all in one case, so only marks will be restored.")
-    return Enricher(reader, punctuation, case)
+            return train_case(stream, cased, bounds, plain=plain)
+
+    if executor.threads == 1:
+        return Enricher(reader, punctuation(), case())
+    with ThreadPoolExecutor(1) as pool:  # The longer job stays here, where Ctrl-C can stop it.
+        learning = pool.submit(copy_context().run, case)
+        return Enricher(reader, punctuation(), learning.result())
 
 
 def _read(corpora: Sequence[Iterable[str]], language: str) -> tuple[Vocabulary, Ragged, Array]:
