@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from itertools import chain, pairwise, repeat, starmap
 from typing import get_args
 
@@ -188,7 +188,7 @@ class Enricher:
         scores = self.punctuation.scores(windows.stream, allowed)[windows.deciding]
         if odds is not None:
             scores *= odds
-        return scores / sum(scores.T)[:, None]
+        return scores / reduce(np.add, scores.T)[:, None]
 
     def _recase(self, model: CaseModel, stream: Stream, tags: Array, words: list[str]) -> None:
         """Replace each written word that needs a capital."""

@@ -11,7 +11,8 @@ MARKS = {"O": "", "COMMA": ",", "PERIOD": ".", "QUESTION": "?"}
 
 @pytest.fixture(scope="module")
 def enricher(shared):
-    return train_enricher("en", [read_lines(shared / "data/punctuation-en/ted.en.gz")])
+    lines = read_lines(shared / "data/punctuation-en/ted.en.gz")
+    return train_enricher("en", [lines], effort=400_000)
 
 
 def test_punctuation_of_a_stream(shared, enricher):
@@ -26,7 +27,7 @@ def test_punctuation_of_a_stream(shared, enricher):
     found, true = np.array(enricher.enrich_words([words], case=False)[0].marks), np.array(marks)
     f1 = 200 * np.sum((found == true) & (true != "")) / (np.sum(found != "") + np.sum(true != ""))
     print(f"punctuation F1: {f1:.1f}")
-    assert f1 >= 46
+    assert f1 >= 56
 
 
 def test_case_of_punctuated_segments(shared, enricher):
