@@ -80,8 +80,11 @@ class Scorer:
         target_counts = self.census.target_counts(pairs["target"]) + counts * pairs["loose"]
         joint = self.census.good_turing(counts) if self.settings.good_turing else counts
         scores = np.empty((len(pairs), 4), np.float32)
-        scores[:, 0], scores[:, 2] = np.log(joint / target_counts), np.log(joint / source_counts)
         scores[:, 1::2] = np.maximum(lexical, LOWEST_SCORE)
+        prior = self.settings.lexical_prior
+        for column, totals in ((0, target_counts), (2, source_counts)):
+            expected = prior * np.exp(scores[:, column + 1])
+            scores[:, column] = np.log((joint + expected) / (totals + prior))
         return scores
 
 

@@ -12,6 +12,8 @@ class ExtractionSettings:
     max_length: int = 5
     """The most words on either side of a phrase pair."""
     good_turing: bool = True
+    lexical_prior: float = 0.0
+    """Smooths a phrase probability towards its lexical weight, as if by so many more counts."""
     reordering: bool = True
     prune: bool = True
     """Apply the two limits below, and give a word that is only ever extracted inside longer

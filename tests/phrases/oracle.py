@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from itertools import product
-from math import log, prod
+from math import exp, log, prod
 
 import numpy as np
 
@@ -110,7 +110,7 @@ def discounts(pair_counts):
     return factors
 
 
-def textbook(corpus, max_length, good_turing):
+def textbook(corpus, max_length, good_turing, prior=0):
     alignments, orientations = defaultdict(Counter), defaultdict(lambda: [0] * 6)
     sources, targets, lexicon = Counter(), Counter(), word_pairs(corpus)
     for sentence in corpus:
@@ -126,8 +126,10 @@ def textbook(corpus, max_length, good_turing):
         joint = seen.total() * factors.get(seen.total(), 1)
         inverse, _ = lexical_weight(pair, seen, 0, lexicon)
         direct, links = lexical_weight(pair, seen, 1, lexicon)
+        given_target = (joint + prior * exp(inverse)) / (targets[pair[1]] + prior)
+        given_source = (joint + prior * exp(direct)) / (sources[pair[0]] + prior)
         table[" ".join(pair[0]), " ".join(pair[1])] = (
-            [log(joint / targets[pair[1]]), inverse, log(joint / sources[pair[0]]), direct],
+            [log(given_target), inverse, log(given_source), direct],
             links,
             [log((count + 0.5) / (seen.total() + 1.5)) for count in orientations[pair]],
         )

@@ -49,6 +49,12 @@ def test_equals_the_textbook(seed, tmp_path, tiny_pieces):
     assert_same(entries(table), textbook(corpus, max_length, good_turing))
 
 
+def test_a_lexical_prior_equals_the_textbook(tmp_path):
+    corpus = random_corpus(0)
+    table = extract(corpus, tmp_path, max_length=3, lexical_prior=2.5, prune=False)
+    assert_same(entries(table), textbook(corpus, 3, good_turing=True, prior=2.5))
+
+
 @pytest.mark.parametrize("prune", [False, True])
 def test_threads_and_memory_change_nothing(prune, tmp_path):
     corpus = random_corpus(1, 3000, 12, 2000)
