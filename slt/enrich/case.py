@@ -15,15 +15,13 @@ from slt.enrich.crf import Crf
 from slt.enrich.spelling import INITIAL, LOWER, N_TAGS, UPPER, with_tag
 from slt.enrich.stream import Stream
 
-SETTLING_COUNT = 10
-"""A word that was seen less often is in doubt, however it was written."""
-
+_SETTLING_COUNT = 10  # a word seen less often is in doubt, however it was written
 _SETTLED_SHARE = 0.99
 
 
 @dataclass(frozen=True)
 class CaseModel:
-    """Without either `ngrams` or `crf`, as for a very small text, a word gets its usual form."""
+    """A small corpus gives no `ngrams`, and a tiny one no `crf`: a word gets its usual form."""
 
     lexicon: Vocabulary
     counts: Array  # int32 [lexicon + 1, N_TAGS]; the last row, for unknown words, is zero
@@ -38,18 +36,19 @@ class CaseModel:
         starts = stream.sentence_starts(marks)
         smoothed = counts + np.eye(N_TAGS)[LOWER] * 0.1 + 0.01
         result = (smoothed / smoothed.sum(axis=1, keepdims=True))[stream.words]
+        hidden = np.zeros(result.shape)
         if self.ngrams:
             hidden = self.ngrams.posteriors(stream.offsets, rows[stream.words], marks)
-            if not self.crf:
-                result = hidden
-            elif len(positions := np.flatnonzero(in_doubt(stream, starts, counts))):
-                words, numbers = np.unique(stream.words[positions], return_inverse=True)
-                kin, rests = relatives(stream.vocabulary.decode(words), self.lexicon)
-                kin_profiles = case_profiles(self.counts[kin])[numbers]
-                profiles = case_profiles(counts)[stream.words]
-                evidence = Evidence(profiles, hidden, kin_profiles, rests[numbers], 0 * positions)
-                attributes = case_attributes(stream, marks, positions, evidence)
-                result[positions] = self.crf.marginals(run_offsets(positions, starts), attributes)
+            result = result if self.crf else hidden
+        positions = np.flatnonzero(in_doubt(stream, starts, counts, small=not self.ngrams))
+        if self.crf and len(positions):
+            words, numbers = np.unique(stream.words[positions], return_inverse=True)
+            kin, rests = relatives(stream.vocabulary.decode(words), self.lexicon)
+            kin_profiles = case_profiles(self.counts[kin])[numbers]
+            profiles = case_profiles(counts)[stream.words]
+            evidence = Evidence(profiles, hidden, kin_profiles, rests[numbers], 0 * positions)
+            attributes = case_attributes(stream, marks, positions, evidence)
+            result[positions] = self.crf.marginals(run_offsets(positions, starts), attributes)
         result[starts, INITIAL] += result[starts, LOWER]
         result[starts, LOWER] = 0
         return result
@@ -85,15 +84,21 @@ class CaseModel:
         )
 
 
-def in_doubt(stream: Stream, starts: Array, counts: Array, folds: Array | None = None) -> Array:
-    """bool [words], from tag counts [vocabulary, N_TAGS], or from those of each word's fold."""
+def in_doubt(
+    stream: Stream, starts: Array, counts: Array, small: bool, folds: Array | None = None
+) -> Array:
+    """bool [words], from tag counts [vocabulary, N_TAGS], or from those of each word's fold.
+
+    In a `small` corpus, a single sighting is better evidence than the CRF.
+    """
     total = counts.sum(axis=-1)
-    unsettled = (total < SETTLING_COUNT) | (counts.max(axis=-1) < _SETTLED_SHARE * total)
+    rare = total < (1 if small else _SETTLING_COUNT)
+    unsettled = rare | (counts.max(axis=-1) < _SETTLED_SHARE * total)
     has_case = np.array([word != word.upper() for word in stream.vocabulary.words], bool)
     acronym = (total == 0) | (counts[..., UPPER] > (1 - _SETTLED_SHARE) * total)
     cells = stream.words if folds is None else (folds, stream.words)
     compound = (stream.hosts < 0) | np.roll(stream.hosts < 0, 1)
-    inside = unsettled[cells] | compound | (stream.lead_ins > 0)
+    inside = unsettled[cells] | ((compound | (stream.lead_ins > 0)) & (not small))
     return has_case[stream.words] & np.where(starts, acronym[cells], inside)
 
 

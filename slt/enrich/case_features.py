@@ -74,7 +74,7 @@ class _Context:
         self.spellings = np.frombuffer(digests, "<u4").reshape(len(stream.vocabulary), -1)
         self.stream, self.evidence = stream, evidence
         self.breaks = marks.copy()  # [words], what parts each word from the next
-        self.breaks[stream.lasts[marks[stream.lasts] == NONE]] = N_MARKS
+        self.breaks[stream.lasts[marks[stream.lasts] < FULL_STOP]] = N_MARKS
         self.guesses = evidence.posteriors.argmax(axis=1)
         self.clause_ends = np.flatnonzero(self.breaks)
         self.segments = np.repeat(np.arange(len(stream.offsets) - 1), np.diff(stream.offsets))

@@ -15,7 +15,8 @@ from slt.enrich.stream import Stream
 
 _FOLDS = 8
 _MOST_EXAMPLES = 500_000
-_SMALL_CORPUS = 50_000  # words; below this, a word's usual form is the best evidence there is
+_SMALL_CORPUS = 50_000  # words; below this, n-grams tell the CRF nothing
+_TINY_CORPUS = 1_000  # below this, a word's usual form is all the evidence there is
 
 
 def train_case(stream: Stream, teaching: Array, bounds: Array, plain: bool = False) -> CaseModel:
@@ -26,7 +27,8 @@ def train_case(stream: Stream, teaching: Array, bounds: Array, plain: bool = Fal
     """
     tags = np.array(list(map(tag_of, stream.spellings.words)), np.int8)[stream.spelled]
     # A capital that opens a sentence says nothing about its word, unless more capitals follow.
-    free = teaching & ~stream.sentence_starts(stream.marks) & (stream.lead_ins == 0)
+    free = teaching & ~stream.sentence_starts(stream.marks)
+    free &= (stream.lead_ins == 0) | np.roll(stream.abbreviated, 1)
     counted = free | (teaching & (tags == UPPER))
     seen = np.unique(stream.words[counted])
     lexicon = Vocabulary(stream.vocabulary.decode(seen))
@@ -34,10 +36,10 @@ def train_case(stream: Stream, teaching: Array, bounds: Array, plain: bool = Fal
     rows[seen] = np.arange(len(seen))
     text = _Text(stream, rows, tags, counted, len(seen))
     model = CaseModel(lexicon, text.counts(teaching), _mixed_forms(stream, counted), None, None)
-    if not plain and teaching.sum() < _SMALL_CORPUS:
-        return model
-    crf = None if plain else _train_crf(text, teaching, bounds, lexicon)
-    return replace(model, ngrams=text.ngrams(teaching), crf=crf)
+    small = bool(teaching.sum() < _SMALL_CORPUS)
+    if not plain and teaching.sum() >= _TINY_CORPUS:
+        model = replace(model, crf=_train_crf(text, teaching, bounds, lexicon, small))
+    return replace(model, ngrams=text.ngrams(teaching)) if plain or not small else model
 
 
 class _Text:
@@ -58,7 +60,9 @@ class _Text:
         return train_case_ngrams(self.stream, self.rows, tags, used, self.size)
 
 
-def _train_crf(text: _Text, teaching: Array, bounds: Array, lexicon: Vocabulary) -> Crf:
+def _train_crf(
+    text: _Text, teaching: Array, bounds: Array, lexicon: Vocabulary, small: bool
+) -> Crf:
     """The CRF must learn how far a corpus holds on new text, so each fold sees only the others."""
     stream = text.stream
     corpora, folds = _corpora_and_folds(stream, teaching, bounds)
@@ -68,12 +72,14 @@ def _train_crf(text: _Text, teaching: Array, bounds: Array, lexicon: Vocabulary)
         inside, others = teaching & (folds == fold), teaching & (folds != fold)
         others = others if others.any() else teaching
         held_out[fold] = text.counts(others)
+        if small:
+            continue
         offsets = np.unique(offsets_of(inside)[stream.offsets])
         ngrams = text.ngrams(others)
         posteriors[inside] = ngrams.posteriors(offsets, text.rows[inside], stream.marks[inside])
 
     starts = stream.sentence_starts(stream.marks)
-    doubtful = in_doubt(stream, starts, held_out[:, text.lexicon_rows], folds)
+    doubtful = in_doubt(stream, starts, held_out[:, text.lexicon_rows], small, folds)
     runs = _sample_runs(np.flatnonzero(doubtful & teaching), starts)
     positions, profiles = runs.values, case_profiles(held_out)  # [folds, lexicon + 1]
     words, numbers = np.unique(stream.words[positions], return_inverse=True)

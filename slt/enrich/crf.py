@@ -12,7 +12,7 @@ ABSENT = 0
 """An attribute that counts for nothing, for templates that hold for some items only."""
 
 _EPOCHS = 4
-_RATE = 0.1
+_RATE = 0.05
 _DAMPING = 0.5  # AdaGrad's first sum of squares; it keeps rare attributes from leaping
 _NEGLIGIBLE = 0.005  # an error that is not worth an update
 _MOST_BUCKETS = 1 << 21
@@ -80,7 +80,7 @@ def train_crf(offsets: Array, attributes: Array, tags: Array, n_tags: int) -> Cr
     random, links = np.random.default_rng(0), np.ones((n_tags, n_tags))
     for _ in range(_EPOCHS):
         order = random.permutation(len(offsets) - 1)
-        _epoch(crf, squares, frozen(crf.weights), links, order, *items, *scratch, _RATE)
+        _epoch(crf, squares, frozen(crf.weights), links, order, *items, *scratch)
     return crf
 
 
@@ -97,7 +97,6 @@ def _epoch(
     factors: Array,
     marginals: Array,
     pairs: Array,
-    rate: float,
 ) -> None:
     for sequence in order:
         bounds = offsets[sequence : sequence + 2]
@@ -111,15 +110,15 @@ def _epoch(
                     for attribute in attributes[item]:
                         bucket = attribute & (len(weights) - 1)
                         if bucket != ABSENT:
-                            _step(crf.weights, squares.weights, bucket, tag, error, rate)
+                            _step(crf.weights, squares.weights, bucket, tag, error)
         for before in range(len(links)):
             for tag in range(len(links)):
-                _step(crf.transitions, squares.transitions, before, tag, pairs[before, tag], rate)
+                _step(crf.transitions, squares.transitions, before, tag, pairs[before, tag])
                 links[before, tag] = math.exp(crf.transitions[before, tag])
                 pairs[before, tag] = 0.0
 
 
 @subroutine
-def _step(weights: Array, squares: Array, row: int, tag: int, error: float, rate: float) -> None:
+def _step(weights: Array, squares: Array, row: int, tag: int, error: float) -> None:
     squares[row, tag] += error * error
-    weights[row, tag] -= rate * error / math.sqrt(squares[row, tag])
+    weights[row, tag] -= _RATE * error / math.sqrt(squares[row, tag])

@@ -29,7 +29,8 @@ def restate_numbers(lattice: Lattice, reader: NumberReader) -> Lattice:
     for arc, (tail, head) in enumerate(zip(lattice.tails, lattice.heads, strict=True)):
         origins = [(tail, False), (tail, True)] if roles[arc] == OTHER else [(tail, False)]
         origins = [origin for origin in origins if origin in nodes]
-        options = [([([arc], lattice.words[arc])], (head, False))]
+        step: Step = [arc], lattice.words[arc]
+        options = [([step], (head, False))]
         if origins and roles[arc] >= OPENER:
             runs = list(_runs(lattice, arc, roles, leaving))
             if any(roles[member] == TRIGGER for run, _ in runs for member in run):

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from slt.enrich.case import CaseModel
 
 _CAPITALISING_NOUNS = ("de", "lb")
+_POLITE = dict.fromkeys(
+    ["you", "you're", "you've", "you'll", "you'd", "vous", "usted", "ustedes"], ("sie", "ihnen")
+) | dict.fromkeys(["your", "votre", "vos"], ("ihr", "ihre", "ihrem", "ihren", "ihrer", "ihres"))
+"""German pronouns that have a capital where they translate a second person."""
+
 _BEFORE_SENTENCES = frozenset(".?!:…。？！")
 _OPENING = frozenset("\"'“„‘‚«»¿¡-–—")
 _LONGEST_ACRONYM = 5
@@ -31,11 +36,15 @@ def carried_words(
     for i, j in candidate.alignment:
         if words[j][0].isdigit() and words[j] == path.words[i]:
             words[j] = localise_number(words[j], *languages)
+    source, target = map(primary_language, languages)
+    if target == "de" and not model.target.cased:
+        for i, j in candidate.alignment:
+            if words[j] in _POLITE.get(path.words[i], ()):
+                words[j] = words[j].title()
     capitals = {} if model.target.cased else dict(_capitals(path))
     if not capitals:
         return words
 
-    source = primary_language(model.source.language)
     known = model.system.table.source_vocabulary
     # English also capitalises days, months and nationalities, so its word counts for less.
     least_share = 0.5 if source == "en" else 0.1

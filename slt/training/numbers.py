@@ -13,7 +13,8 @@ def restate_lines(lines: Ragged, written: Vocabulary, reader: NumberReader) -> R
     places = np.flatnonzero(roles != OTHER)
     apart = (np.diff(places, prepend=-2) > 1) | np.isin(places, lines.offsets)
     runs = Ragged(np.append(np.flatnonzero(apart), len(places)), places)
-    changed, texts, dropped = [], [], []
+    changed, texts = [], []
+    dropped: list[int] = []
     for run in runs.take(np.unique(np.cumsum(apart)[roles[places] == TRIGGER]) - 1).to_lists():
         first = next(place for place in run if roles[place] >= OPENER)
         for start, end, text in reader.restate(written.decode(lines.values[first : run[-1] + 1])):

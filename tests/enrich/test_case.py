@@ -40,7 +40,7 @@ def recased(model, text):
     return Enricher(READER, None, model).enrich(text.lower(), punctuation=False)
 
 
-@pytest.mark.parametrize("model", [(0,), (0, True), (10_000,), (10_000, True)])
+@pytest.mark.parametrize("model", [(0,), (0, True), (500,), (10_000,), (10_000, True)])
 def test_every_method_writes_acronyms_and_mixed_case(model):
     for text in ("Wir lesen DNA auf dem iPhone.", "Die Straße.", "", "..."):
         assert recased(trained(*model), text) == text
@@ -53,6 +53,14 @@ def test_context_decides(plain):
 
 def test_the_crf_learns_what_follows_a_colon():
     assert recased(trained(10_000), SENTENCES[4]) == SENTENCES[4]
+
+
+def test_a_small_corpus_teaches_the_case_of_unknown_words():
+    stems = ["".join(letters) for letters in product("bdfglmnr", "aeiou", "bdfglmnr")]
+    stream = read([f"Wir wollen die {stem.title()}ung {stem}ieren." for stem in stems])
+    size = len(stream.words)
+    model = train_case(stream, np.ones(size, bool), np.array([0, size]))
+    assert recased(model, "wir wollen die zyxung zyxieren.") == "Wir wollen die Zyxung zyxieren."
 
 
 def test_a_segment_does_not_depend_on_its_neighbours():

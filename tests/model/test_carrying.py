@@ -30,6 +30,7 @@ def case():
         ("de en", "die Hand der NATO und Zyxwell", "die hand der NATO und Zyxwell"),
         ("en es", "on Monday to London UN", "el lunes a Londres ONU"),
         ("de es", "am Montag in Wasser", "el lunes en agua"),
+        ("en de", "you see them your way", "Sie sehen sie Ihre art"),
         ("en de", "just 1,000.5", "just 1.000,5"),
     ],
 )

@@ -38,7 +38,13 @@ def test_raw_and_tokenised_text_give_the_same_words_and_breaks(write):
 def test_real_text_is_normalised_as_it_would_be_line_by_line(shared):
     text = Text.of_file(shared / "data/calls-es-en/train/ted.en.gz")
     expected = [" ".join(bare(mend_words(line, "en"))) for line in text.lines()]
-    assert lines_of(encode_side([text], "en")[0]) == expected
+    assert lines_of(encode_side([text], "en", "")[0]) == expected
+
+
+def test_a_source_gets_digits_and_a_target_keeps_its_words(write):
+    corpus = find_corpus(write("c", [("Twenty-five cost $5.", "Zwanzig, 5 %")]), "en", "de")
+    assert lines_of(encode_side([corpus.source], "en", "numbers")[0]) == ["25 cost 5 dollars"]
+    assert lines_of(encode_side([corpus.target], "de")[0]) == ["zwanzig 5 prozent"]
 
 
 def test_faulty_pairs_are_dropped_and_counted(write, pairs, caplog):
