@@ -18,9 +18,10 @@ ANY_MARK, ANY_ENDING = (1 << N_MARKS) - 1, 1 << FULL_STOP | 1 << QUESTION
 
 # Chosen on development text. The biases are factors on a comma and on a sentence's end.
 _WORD_POWER, _CLASS_POWER = 0.5, 0.5
-_NGRAM_BIASES, _NETWORK_BIASES = (1.8, 2.0), (1.5, 1.3)
-# A short segment is mostly one sentence. The network has learnt that; n-grams must be told.
-_SEGMENT_LENGTHS, _ENDING_ODDS = (30, 100), (0.075, 1.0)
+_NGRAM_BIASES, _NETWORK_BIASES = (1.8, 2.0), (1.25, 1.4)
+# A short segment is mostly one sentence. The network has learnt part of that.
+_SEGMENT_LENGTHS = 30, 100
+_NGRAM_ENDING_ODDS, _NETWORK_ENDING_ODDS = (0.075, 1.0), (0.3, 1.0)
 _LEAST_POSTERIOR = 1e-9  # for a mark that the beam dropped
 _MARKS_OF_BITS = (np.arange(ANY_MARK + 1)[:, None] >> np.arange(N_MARKS) & 1).astype(float)
 
@@ -45,10 +46,10 @@ class PunctuationModel:
             else:
                 scores = (scores + _LEAST_POSTERIOR) ** _WORD_POWER
                 scores *= (by_class + _LEAST_POSTERIOR) ** _CLASS_POWER
-        if not self.network:
-            lengths = np.diff(offsets)
-            prior = np.interp(lengths, _SEGMENT_LENGTHS, _ENDING_ODDS).repeat(lengths)
-            scores[:, FULL_STOP:] *= prior[:, None]
+        lengths = np.diff(offsets)
+        odds = _NETWORK_ENDING_ODDS if self.network else _NGRAM_ENDING_ODDS
+        prior = np.interp(lengths, _SEGMENT_LENGTHS, odds).repeat(lengths)
+        scores[:, FULL_STOP:] *= prior[:, None]
         return (scores + _LEAST_POSTERIOR) * _MARKS_OF_BITS.take(allowed, axis=0)
 
     def decide(self, posteriors: Array) -> Array:
