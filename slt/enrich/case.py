@@ -40,8 +40,8 @@ class CaseModel:
         if self.ngrams:
             hidden = self.ngrams.posteriors(stream.offsets, rows[stream.words], marks)
             result = result if self.crf else hidden
-        positions = np.flatnonzero(in_doubt(stream, starts, counts, small=not self.ngrams))
-        if self.crf and len(positions):
+        if self.crf and (doubtful := in_doubt(stream, starts, counts, not self.ngrams)).any():
+            positions = np.flatnonzero(doubtful)
             words, numbers = np.unique(stream.words[positions], return_inverse=True)
             kin, rests = relatives(stream.vocabulary.decode(words), self.lexicon)
             kin_profiles = case_profiles(self.counts[kin])[numbers]

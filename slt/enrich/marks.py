@@ -34,6 +34,8 @@ def written_marks(language: str) -> tuple[str, ...]:
 
 def mark_class(marks: str, language: str) -> int:
     """The class of the characters that follow a word. A pause of any kind counts as a comma."""
+    if not marks:
+        return NONE
     if written_marks(language)[QUESTION] in marks:
         return QUESTION
     marks = marks.replace("...", "…").replace("--", "—")

@@ -35,6 +35,8 @@ def is_mixed(word: str) -> bool:
 def with_tag(word: str, tag: int, language: str) -> str:
     """A lower-case word in the case of `tag`. Letters with no capital of their own (`ß`) stay."""
     code = primary_language(language)
+    if tag == INITIAL and "a" <= word[:1] <= "z" and word[0] != "i":
+        return word[0].upper() + word[1:]
     length = (0, 2 if code == "nl" and word.startswith("ij") else 1, len(word))[tag]
     head = word[:length].replace("i", "İ") if code in ("tr", "az") else word[:length]
     return "".join(c.upper() if c.upper().lower() == c else c for c in head) + word[length:]
@@ -45,8 +47,10 @@ def respell(word: str, forms: Sequence[str]) -> str:
 
     A word that has a capital already stays as it is, and so does an address or a file name.
     """
-    if word != word.lower() or _ADDRESS.search(word):
+    if word != word.lower() or (not word.isalpha() and _ADDRESS.search(word)):
         return word
+    if len(forms) == 1 and word.startswith(bare := forms[0].lower()):
+        return forms[0] + word[len(bare) :]
     letters, position = list(word), 0
     for piece, form in zip(cased_tokens(word), forms, strict=True):
         for letter, cased in zip(piece, form, strict=False):
