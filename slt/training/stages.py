@@ -16,7 +16,7 @@ from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.system import PhraseSystem
 from slt.enrich.enricher import Enricher
-from slt.enrich.training import QUICK_PASSES, NothingToLearnError, train_enricher
+from slt.enrich.training import QUICK_EFFORT, NothingToLearnError, train_enricher
 from slt.lm.estimate import estimate
 from slt.lm.model import NgramModel
 from slt.model.translation import TranslationModel
@@ -104,7 +104,7 @@ def punctuating_stage(job: Job, work: Workspace, executor: Executor) -> PhraseSy
     def make() -> Stored:
         text, _ = encode_side(texts, job.source, "numbers")
         scratch = work.scratch / "punctuating"
-        scratch.mkdir()
+        scratch.mkdir(exist_ok=True)
         return train_punctuating_system(text, job.source, executor, scratch, job.seed).store()
 
     texts = [*(corpus.source for corpus in job.corpora), *job.source_mono]
@@ -143,7 +143,7 @@ def enricher_stage(language: str, texts: Sequence[Text], work: Workspace) -> Enr
     def make() -> Stored:
         try:
             corpora = [text.lines() for text in texts]
-            return train_enricher(language, corpora, passes=QUICK_PASSES).store()
+            return train_enricher(language, corpora, effort=QUICK_EFFORT, threads=1).store()
         except NothingToLearnError:
             log.warning(f"The {language} text has no punctuation or capitals to learn from.")
             return Stored()
