@@ -4,12 +4,16 @@ Arrays are float32. Inside a layer, the second direction runs over reversed time
 step serves both. The gates are reset, update and candidate.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from slt.core.arrays import Array
+from slt.core.arrays import Array, frozen
+from slt.core.jit import inline, kernel
+
+_HALF, _SATURATED = np.float32(0.5), np.float32(4.97)
+_ODD = tuple(map(np.float32, [378, 17325, 135135]))
+_EVEN = tuple(map(np.float32, [28, 3150, 62370, 135135]))
 
 
 class Layer(NamedTuple):
@@ -28,36 +32,68 @@ class Trace(NamedTuple):
     recalled: Array  # like `before`, the state's share in the candidate
 
 
-def run_layer(
-    layer: Layer, inputs: Array, joined: Array, rounded: Callable[[Array], Array] = np.asarray
-) -> tuple[Array, Trace]:
+def run_layer(layer: Layer, inputs: Array, joined: Array, grid: int = 0) -> tuple[Array, Trace]:
     """The states [time, rows, 2 * units] for `inputs` [time, rows, input].
 
     `joined` [time, rows] is false at a segment's first word: no state crosses to or from it.
-    `rounded` is applied to a state before it enters a matrix product.
+    With a `grid`, states are rounded to multiples of its inverse.
     """
     n_steps, n_rows, n_inputs = inputs.shape
     both = np.stack([inputs, inputs[::-1]]).reshape(2, 1, -1, n_inputs)
     carried = np.stack([joined, np.roll(joined, -1, 0)[::-1]])[..., None].astype(inputs.dtype)
-    gates = both @ layer.inputs
-    gates += layer.biases
-    gates = gates.reshape(2, 3, n_steps, n_rows, -1)
-    before, recalled, states = np.empty((3, *gates[:, 0].shape), inputs.dtype)
-    state = np.zeros_like(states[:, 0])
+    gates = (both @ layer.inputs).reshape(2, 3, n_steps, n_rows, -1)
+    before, recalled = np.empty((2, *gates[:, 0].shape), inputs.dtype)
+    before[:, 0] = 0
+    trace = Trace(both, carried, before, gates, recalled)
+    outputs = np.empty((n_steps, n_rows, 2, gates.shape[-1]), inputs.dtype)
+    biases = frozen(layer.biases)
     for step in range(n_steps):
-        state = np.multiply(state, carried[:, step], out=before[:, step])
-        shares = rounded(state)[:, None] @ layer.recurrent
-        recalled[:, step] = shares[:, 2]
-        switches, candidate = gates[:, :2, step], gates[:, 2, step]
-        switches += shares[:, :2]
-        np.tanh(switches, out=switches)  # (1 + tanh x) / 2 is the logistic function of 2x
-        switches += 1
-        switches *= 0.5
-        candidate += switches[:, 0] * shares[:, 2]
-        np.tanh(candidate, out=candidate)
-        state = np.add(state, switches[:, 1] * (candidate - state), out=states[:, step])
-    outputs = np.concatenate([states[0], states[1, ::-1]], axis=-1)
-    return outputs, Trace(both, carried, before, gates, recalled)
+        _step(trace, step, before[:, step, None] @ layer.recurrent, biases, grid, outputs)
+    return outputs.reshape(n_steps, n_rows, -1), trace
+
+
+@kernel
+def _step(trace: Trace, step: int, shares: Array, biases: Array, grid: int, outputs: Array) -> None:
+    """Turn the inputs' shares in the gates, and the states' `shares`, into gates and new states.
+
+    Each loop touches few arrays, so that it compiles to vector instructions.
+    """
+    gates, scale = trace.gates, np.float32(grid)
+    n_steps, n_rows, _, n_units = outputs.shape
+    for side in range(2):
+        for row in range(n_rows):
+            for gate in range(2):  # (1 + tanh x) / 2 is the logistic function of 2x.
+                switch, share = gates[side, gate, step, row], shares[side, gate, row]
+                for u in range(n_units):
+                    total = switch[u] + share[u] + biases[side, gate, 0, u]
+                    switch[u] = _HALF + _HALF * _tanh(total)
+            reset, update = gates[side, 0, step, row], gates[side, 1, step, row]
+            candidate, recalled = gates[side, 2, step, row], trace.recalled[side, step, row]
+            for u in range(n_units):
+                recalled[u] = shares[side, 2, row, u]
+            for u in range(n_units):
+                candidate[u] = _tanh(candidate[u] + reset[u] * recalled[u] + biases[side, 2, 0, u])
+            old = trace.before[side, step, row]
+            new = outputs[n_steps - 1 - step if side else step, row, side]
+            for u in range(n_units):
+                state = old[u] + update[u] * (candidate[u] - old[u])
+                new[u] = np.rint(state * scale) / scale if grid else state
+            if step + 1 < n_steps:
+                kept, carried = (
+                    trace.before[side, step + 1, row],
+                    trace.carried[side, step + 1, row, 0],
+                )
+                for u in range(n_units):
+                    kept[u] = new[u] * carried
+
+
+@inline
+def _tanh(x: Any) -> Any:
+    """A Padé approximant, within 1e-4."""
+    x = min(max(x, -_SATURATED), _SATURATED)
+    square = x * x
+    odd = ((square + _ODD[0]) * square + _ODD[1]) * square + _ODD[2]
+    return x * odd / (((_EVEN[0] * square + _EVEN[1]) * square + _EVEN[2]) * square + _EVEN[3])
 
 
 def layer_gradient(layer: Layer, trace: Trace, d_outputs: Array) -> tuple[Layer, Array]:

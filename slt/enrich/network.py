@@ -27,7 +27,7 @@ UNKNOWN_ROW = 0
 # A row of at most 256 products, each a multiple of 2**-15 and at most 2, sums within 24 bits.
 WEIGHT_LIMIT, _WEIGHT_STEPS, _STATE_STEPS = 2, 256, 128
 INPUT_LIMIT, _INPUT_STEPS = 4, 32
-_BATCH_WORDS = 8192
+_BATCH_WORDS = 12_000
 _LEAST_POSTERIOR = 1e-4
 
 
@@ -61,7 +61,7 @@ class Network:
             for positions, inside in _batches(offsets):
                 states = np.concatenate([vectors[words[positions]], evidence[positions]], axis=-1)
                 for layer in self.layers:
-                    states = _round(run_layer(layer, states, inside, _round)[0])
+                    states = run_layer(layer, states, inside, _STATE_STEPS)[0]
                 scores[positions[inside]] = states[inside] @ self.output
         return softmax(scores + self.output_biases)
 
@@ -116,7 +116,7 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
-def _round(values: Array, steps: int = _STATE_STEPS) -> Array:
+def _round(values: Array, steps: int) -> Array:
     return np.rint(values * steps) * (1 / steps)
 
 

@@ -29,7 +29,7 @@ def test_a_layer_runs_both_ways_within_each_segment():
     for span in slice(0, 3), slice(3, 7):
         forward = list(textbook_states(layer, 0, inputs[span, 0]))
         backward = list(textbook_states(layer, 1, inputs[span, 0][::-1]))[::-1]
-        np.testing.assert_allclose(found[span], np.hstack([forward, backward]))
+        np.testing.assert_allclose(found[span], np.hstack([forward, backward]), atol=1e-3)
 
 
 def test_gradients_equal_finite_differences():
