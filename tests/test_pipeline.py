@@ -150,3 +150,9 @@ def test_only_timed_transcripts_are_cut_anew_by_default(tiny_model, tmp_path):
     assert len(slt.Translator(tiny_model, sentences=False).translate(slt.read(path))) == 3
     assert len(slt.Translator(tiny_model).translate(cues)) == 3
     assert slt.Translator(tiny_model, sentences=True).translate(cues).text == expected
+
+
+def test_a_sentence_cut_at_a_comma_keeps_it(tiny_model):
+    translator = slt.Translator(tiny_model, sentences=True, max_words=5)
+    lines = translator.translate("La casa es grande, la casa es roja.").text.lower()
+    assert lines == "the house is big,\nthe house is red."

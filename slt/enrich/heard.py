@@ -15,6 +15,7 @@ from slt.enrich.marks import COMMA, FULL_STOP, NONE, mark_class
 from slt.lattices.boundaries import is_abbreviation
 
 _ORDINALS_WITH_STOP = frozenset(["de", "da", "no", "nb", "fi", "cs", "sk", "sl", "hr", "hu", "pl"])
+_SAME_PACE = 1e-5  # seconds a letter
 _OPENING = tuple("¿¡([„«“「『（")
 
 
@@ -40,7 +41,7 @@ class Heard(NamedTuple):
         texts, count = path.written or path.words, len(path.words)
         pauses, turns = np.full(count, np.nan), np.zeros(count, bool)
         if path.starts is not None and path.ends is not None:
-            pauses[:-1] = np.array(path.starts[1:], float) - np.array(path.ends[:-1], float)
+            pauses[:-1] = _pauses(np.array(path.starts, float), np.array(path.ends, float), texts)
         if path.speakers is not None:
             turns[:-1] = [a != b and None not in (a, b) for a, b in pairwise(path.speakers)]
         parted = np.ones(count, bool)
@@ -54,6 +55,13 @@ class Heard(NamedTuple):
     def part(self, start: int, end: int) -> "Heard":
         words, *arrays = self
         return Heard(words[start:end], *(np.asarray(array)[start:end] for array in arrays))
+
+
+def _pauses(starts: Array, ends: Array, texts: Sequence[str]) -> Array:
+    """Times that were shared out by letters show no pause, but that is no sign of fluent speech."""
+    pauses = starts[1:] - ends[:-1]
+    paces = (ends - starts) / np.maximum(np.fromiter(map(len, texts), int, len(texts)), 1)
+    return np.where((pauses == 0) & (abs(np.diff(paces)) < _SAME_PACE), np.nan, pauses)
 
 
 def _begins_word(text: str) -> bool:

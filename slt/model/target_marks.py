@@ -66,17 +66,19 @@ def with_case(
 def carried_marks(choice: Choice, language: str) -> dict[int, int]:
     """The recogniser's sentence marks, each by the number of target words that precede it.
 
-    A mark follows the last phrase that translates anything before it.
+    A mark follows the last phrase that translates anything before it. A comma is carried only
+    where a sentence was cut, so that it does not become a full stop.
     """
     path, candidate = choice
     if path.written is None:
         return {}
-    ends = {}
+    ends: dict[int, int] = {}
+    cuts = {*getattr(candidate, "ends", ()), len(candidate.words)}
     phrases, reach = sorted(candidate.phrases, key=itemgetter(0), reverse=True), 0
     for position, mark in enumerate(marks_in(path.written, language)):
-        if mark >= FULL_STOP:
-            while phrases and phrases[-1][0] <= position:
-                reach = max(reach, phrases.pop()[3])
-            if reach:
-                ends[reach] = mark
+        while mark and phrases and phrases[-1][0] <= position:
+            reach = max(reach, phrases.pop()[3])
+        following = phrases[-1][0] if phrases else len(path.words)
+        if mark and reach and (mark >= FULL_STOP or (reach in cuts and following == position + 1)):
+            ends[reach] = max(mark, ends.get(reach, NONE))
     return ends

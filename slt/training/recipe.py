@@ -62,7 +62,7 @@ def _expected(value: Any, setting: Field[Any]) -> str | None:
     return None if isinstance(value, bool) else "true or false"
 
 
-RECIPES = {"fast": Recipe(), "default": Recipe()}
+RECIPES = {"fast": Recipe(), "default": Recipe(punctuation="before")}
 
 
 def load_recipe(name_or_file: FilePath) -> Recipe:

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from slt.core.lattice import Lattice
+from slt.enrich.heard import Heard
 from slt.enrich.sentences import SentenceCutter
 from slt.lattices.build import from_paths, from_slots
+from slt.lattices.joining import concatenate, with_word_times
 from slt.lattices.paths import n_best
 
 
@@ -59,6 +61,12 @@ def test_the_recognisers_marks_overrule_the_model():
 def test_the_model_cuts_where_the_recogniser_forgot_its_marks():
     chunks = [line("yes. a b stop c d stop e f.")]
     assert cut(chunks, EndsAfterStop(), max_words=6) == ["yes.", "a b stop", "c d stop", "e f."]
+
+
+def test_times_shared_out_over_a_cue_say_nothing_of_pauses():
+    cues = [line("a bb", start=0, end=1), line("c", start=1.5, end=2)]
+    pauses = Heard.of(concatenate(list(map(with_word_times, cues))), "en").pauses
+    assert np.array_equal(pauses, [np.nan, 0.5, np.nan], equal_nan=True)
 
 
 def test_without_a_model_pauses_decide():

@@ -97,7 +97,11 @@ def test_a_rerun_reuses_only_what_is_unchanged(write, pairs, tmp_path, monkeypat
     write("c", pairs[:30])
     assert kept() == []
     assert kept(threads=1) == ["Preparing", "Estimating", "Aligning", "Extracting"]
-    assert kept(recipe=Recipe(phrase_length=2)) == ["Preparing", "Estimating", "Aligning"]
+    assert kept(recipe=Recipe(phrase_length=2, punctuation="before")) == [
+        "Preparing",
+        "Estimating",
+        "Aligning",
+    ]
     for damaged in tmp_path.glob(".m.training/*/*/source/marks.npy"):
         damaged.write_bytes(b"")
     assert kept() == ["Estimating", "Aligning", "Extracting"]
