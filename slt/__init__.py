@@ -18,14 +18,18 @@ if TYPE_CHECKING:
     from slt.export.conversion import write_lattices as write_lattices
     from slt.export.registry import write as write
     from slt.lattices.combination import combine as combine
+    from slt.model.glossary import Glossary as Glossary
     from slt.model.model import Model as Model
     from slt.pipeline import Translator as Translator
+    from slt.subtitles.limits import Limits as Limits
     from slt.training.trainer import train as train
 
 _HOMES = {
     "Document": "core.document",
     "Enricher": "enrich.enricher",
+    "Glossary": "model.glossary",
     "Lattice": "core.lattice",
+    "Limits": "subtitles.limits",
     "Model": "model.model",
     "ReadOptions": "asr_nbest.registry",
     "Recording": "core.lattice",

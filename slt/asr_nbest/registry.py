@@ -77,7 +77,7 @@ def read(path: FilePath, options: ReadOptions = _DEFAULTS) -> Recording:
     with _open(path, options) as source:
         format = _format_of(source)
         segments = list(_segments(source, format))
-        return Recording(segments, Path(path).name, format, tuple(source.notes))
+        return Recording(segments, Path(path).name, format, tuple(source.notes), _inputs(path))
 
 
 def read_segments(path: FilePath, options: ReadOptions = _DEFAULTS) -> "SegmentStream":
@@ -89,7 +89,7 @@ class SegmentStream(Iterator[Lattice]):
     """Its `format` is known once a segment has been asked for."""
 
     def __init__(self, path: FilePath, options: ReadOptions) -> None:
-        self.format = ""
+        self.format, self.inputs = "", _inputs(path)
         self._segments = self._read(path, options)
 
     def __next__(self) -> Lattice:
@@ -99,6 +99,10 @@ class SegmentStream(Iterator[Lattice]):
         with _open(path, options) as source:
             self.format = _format_of(source)
             yield from _segments(source, self.format)
+
+
+def _inputs(path: FilePath) -> tuple[str, ...]:
+    return () if path == "-" else (str(Path(path).absolute()),)
 
 
 def _open(path: FilePath, options: ReadOptions) -> Source:

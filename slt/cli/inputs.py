@@ -1,12 +1,13 @@
 """What commands that read recogniser output share: which speech goes to which output."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from slt.asr_nbest.source import ReadOptions
+from slt.core.errors import InputError, ModelError, SltError
 from slt.core.progress import log
 
 if TYPE_CHECKING:
@@ -21,6 +22,27 @@ Output = Annotated[
 Combine = Annotated[
     bool, Option("--combine", help="The inputs are the same speech: let them vote on one network.")
 ]
+
+
+def each_job(planned: Sequence[tuple[str, str]], work: Callable[[str, str], None]) -> int:
+    """Work on each input and its output. Bad ones among several are reported, and counted."""
+    failed = 0
+    for path, destination in planned:
+        try:
+            work(path, destination)
+        except (ModelError, BrokenPipeError):
+            raise
+        except (SltError, OSError) as error:
+            if isinstance(error, OSError):
+                if destination == "-":
+                    raise
+                error = InputError(error.filename or destination, error.strerror or str(error))
+            named = error if isinstance(error, InputError) else InputError(path, str(error))
+            if len(planned) == 1:
+                raise named from None
+            log.error(f"slt: {named}")
+            failed += 1
+    return failed
 
 
 def jobs(

@@ -44,6 +44,8 @@ class Segment:
     confidence: float | None = None
     """From 0 to 1; the higher, the better the translation is likely to be."""
     flags: frozenset[Flag] = frozenset()
+    unknown_words: Sequence[str] = ()
+    """The source words that were copied or dropped for want of a translation, as written."""
 
     @property
     def id(self) -> str:
@@ -70,6 +72,8 @@ class Document:
     segments: Sequence[Segment]
     source_language: str
     target_language: str
+    inputs: Sequence[str] = ()
+    """The files that it was made from, which no export may replace."""
 
     def __iter__(self) -> Iterator[Segment]:
         return iter(self.segments)

@@ -83,6 +83,8 @@ class Recording:
     format: str = ""
     notes: Sequence[str] = ()
     """How doubtful points of the file were read, such as the scale of its scores."""
+    inputs: Sequence[str] = field(default=(), compare=False)
+    """The absolute paths of what it was read from."""
 
     def __iter__(self) -> Iterator[Lattice]:
         return iter(self.segments)

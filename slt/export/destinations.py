@@ -30,12 +30,17 @@ def destinations(inputs: Sequence[str], output: str, ending: str) -> list[str]:
         paths = [folder / (stem + ending) for stem in stems]
 
     check_no_input_among(paths, inputs)
+    check_distinct(zip(inputs, paths, strict=True))
+    return list(map(str, paths))
+
+
+def check_distinct(jobs: Iterable[tuple[str, FilePath]]) -> None:
+    """No two inputs may share an output file."""
     taken: dict[str, str] = {}
-    for source, path in zip(inputs, paths, strict=True):
-        if (other := taken.get(str(path).casefold())) is not None:
+    for source, path in jobs:
+        if path != "-" and (other := taken.get(str(path).casefold())) is not None:
             raise SltError(f"{other} and {source} would both be written to {path}; rename one")
         taken[str(path).casefold()] = source
-    return list(map(str, paths))
 
 
 def check_no_input_among(outputs: Iterable[FilePath], inputs: Iterable[FilePath]) -> None:

@@ -1,18 +1,21 @@
 """JSON Lines: an object for each segment."""
 
 import json
-from collections.abc import Iterable
 from typing import IO, Any
 
 from slt.core.document import Segment
+from slt.export.content import Content, flags_of
 
 
-def write(segments: Iterable[Segment], file: IO[str]) -> None:
-    for segment in segments:
+def write(content: Content, file: IO[str]) -> None:
+    for segment in content.segments:
         fields = {"id": segment.id, "start": segment.start, "end": segment.end}
+        confidence = None if segment.confidence is None else round(segment.confidence, 4)
+        doubts = {"confidence": confidence, "flags": flags_of(segment)}
         alternatives = {"alternatives": list(map(_translation, segment.alternatives))}
         print(
-            json.dumps(fields | _translation(segment) | alternatives, ensure_ascii=False), file=file
+            json.dumps(fields | _translation(segment) | doubts | alternatives, ensure_ascii=False),
+            file=file,
         )
 
 

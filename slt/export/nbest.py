@@ -1,13 +1,12 @@
 """Moses's n-best lists: `number ||| translation ||| features ||| score`."""
 
-from collections.abc import Iterable
 from typing import IO
 
-from slt.core.document import Segment
+from slt.export.content import Content
 
 
-def write(segments: Iterable[Segment], file: IO[str]) -> None:
-    for number, segment in enumerate(segments):
+def write(content: Content, file: IO[str]) -> None:
+    for number, segment in enumerate(content.segments):
         for entry in (segment, *segment.alternatives):
             text = entry.translation.replace("|", "&#124;")  # Moses's escape for its separator
             features = " ".join(f"{name}= {value:g}" for name, value in entry.features.items())

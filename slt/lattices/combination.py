@@ -65,7 +65,11 @@ def combine(
     else:
         segments = [_vote(systems, voters, [group[n] for n in order]) for group in groups]
         note = "The inputs share their segments."
-    return Recording(segments, "+".join(system.name for system in systems), "combined", [note])
+    name, inputs = (
+        "+".join(s.name for s in systems),
+        [path for r in recordings for path in r.inputs],
+    )
+    return Recording(segments, name, "combined", [note], inputs)
 
 
 def _system(recording: Iterable[Lattice], number: int, score_name: str | None) -> _System:

@@ -1,0 +1,108 @@
+"""The lectures in a folder, and where the output of each goes."""
+
+import mimetypes
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from slt.asr_nbest.folders import files_in, natural_order
+from slt.asr_nbest.registry import ReadOptions, read_segments
+from slt.core.errors import InputError, SltError
+from slt.core.files import FilePath
+from slt.export.destinations import check_distinct, check_no_input_among, destinations
+from slt.export.registry import ENDINGS, Writer, endings_of
+
+_MEDIA_TYPES = ("audio/", "video/", "image/", "font/")
+_NO_TRANSCRIPTS = {".mkv", ".webm", ".m4a", ".m4v", ".flac", ".ogg", ".opus", ".wma", ".wmv", ".ts"}
+_NO_TRANSCRIPTS |= {".flv", ".sph", ".webp", ".pdf", ".ppt", ".pptx", ".key", ".odp", ".doc"}
+_NO_TRANSCRIPTS |= {".docx", ".xlsx", ".zip", ".md", ".html", ".tmx", ".xlf"}
+
+
+def plan(
+    inputs: Sequence[str],
+    output: str,
+    language: str,
+    writer: Writer,
+    reading: ReadOptions,
+    others: Sequence[FilePath] = (),
+) -> list[tuple[str, str]]:
+    """Each input, with a folder's lectures in its place, and the file that it is written to.
+
+    Outputs are named `NAME.LANGUAGE.ENDING`. `others` are further files that the command uses:
+    they are neither taken for lectures nor overwritten.
+    """
+    others = [*others, *filter(None, (reading.words, reading.times, reading.transcript))]
+    to_file = "".join(endings_of(output)).endswith(tuple(ENDINGS.values()))
+    to_file &= not Path(output).is_dir() and not output.endswith(("/", "\\"))
+    folders = [path for path in inputs if _holds_lectures(path, reading, to_file)]
+    if to_file and (folders or inputs[1:]):
+        remedy = "give -o a folder, and name the format with --output-format"
+        raise SltError(f"{output} is one file, but each input gets its own; {remedy}")
+
+    named = [path for path in inputs if path not in folders]
+    groups = [(named, _inside(output, "") if folders else output)] if named else []
+    skipped = {Path(path).resolve() for path in (*others, output)}
+    for folder in map(Path, folders):
+        found = list(_lectures(folder, language, reading, skipped))
+        if not found:
+            raise InputError(folder, "this folder holds no recogniser output to translate")
+        root = Path(folder.resolve().name) if folders[1:] else Path()
+        groups += [(paths, _inside(output, root / at.relative_to(folder))) for at, paths in found]
+
+    ending = f".{language}{writer.ending}"
+    jobs = [
+        job
+        for paths, to in groups
+        for job in zip(paths, destinations(paths, to, ending), strict=True)
+    ]
+    check_no_input_among([path for _, path in jobs], [*(path for path, _ in jobs), *others])
+    check_distinct(jobs)
+    if output == "-" and jobs[1:] and not writer.joins:
+        raise SltError("in this format each input needs a file of its own; give -o a folder")
+    return jobs
+
+
+def _inside(output: str, relative: FilePath) -> str:
+    return output if output in ("-", "") else f"{Path(output, relative)}/"
+
+
+def _holds_lectures(path: FilePath, reading: ReadOptions, to_file: bool = False) -> bool:
+    """Not so a folder that is one input, such as ESPnet's. CTM files are one if the output is."""
+    if path == "-" or not os.path.isdir(path):  # noqa: PTH112 (it never raises)
+        return False
+    segments = read_segments(path, reading)
+    with suppress(SltError, OSError):  # A fault is reported when the file's turn comes.
+        next(segments, None)
+    return not segments.format or (segments.format == "ctm" and not to_file)
+
+
+def _lectures(
+    folder: Path, language: str, reading: ReadOptions, skipped: set[Path]
+) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder that has inputs, and those. Links to folders are not followed."""
+    try:
+        files, entries = files_in(folder), sorted(folder.iterdir(), key=natural_order)
+    except (InputError, OSError):
+        yield folder.parent, [str(folder)]  # to be reported as a bad input
+        return
+    files = [
+        path for path in files if _is_lecture(path, language) and path.resolve() not in skipped
+    ]
+    inner = [path for path in entries if path.is_dir() and not path.is_symlink()]
+    inner = [path for path in inner if path.name[0] != "." and path.resolve() not in skipped]
+    inner = [path for path in inner if path.name != "__MACOSX"]
+    whole = [path for path in inner if not _holds_lectures(path, reading)]
+    if files or whole:
+        yield folder, [str(path) for path in files + whole]
+    for path in inner:
+        if path not in whole:
+            yield from _lectures(path, language, reading, skipped)
+
+
+def _is_lecture(path: Path, language: str) -> bool:
+    endings = "".join(endings_of(path))
+    ours = tuple(f".{language.lower()}{ending}" for ending in ENDINGS.values())
+    if endings.endswith((*ours, *_NO_TRANSCRIPTS, ".enriched.txt", ".enriched.jsonl")):
+        return False
+    return not (mimetypes.guess_type(path.name)[0] or "").startswith(_MEDIA_TYPES)

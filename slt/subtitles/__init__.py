@@ -1,0 +1,1 @@
+"""Cue timing and line breaks."""
