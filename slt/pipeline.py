@@ -1,7 +1,9 @@
 """From what a recogniser heard to a readable translation."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 
@@ -16,12 +18,18 @@ from slt.core.progress import log, task
 from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
 from slt.decoder.engine import PhraseDecoder
 from slt.enrich.sentences import MAX_WORDS
+from slt.model.confidence import with_loops_flagged
 from slt.model.coverage import Coverage
-from slt.model.finishing import as_decoded, finished
-from slt.model.fitting import Fitter, join_pieces
+from slt.model.delivery import delivered
+from slt.model.fitting import Choice, Fitter, join_pieces
+from slt.model.glossary import Glossary, GlossaryLike, as_glossary
+from slt.model.guidance import Guide
 from slt.model.model import Model
+from slt.model.terminology import Terminology
+from slt.subtitles.shortening import ever_shorter
 
 _BATCH_SEGMENTS = 128
+_SHORTER_K = 40
 
 
 class Translator:
@@ -29,7 +37,8 @@ class Translator:
 
     `raw` leaves out punctuation, case and detokenising. `k_best` is how many translations each
     segment gets, and `asr_nbest` how many of the recogniser's paths are considered (default: all).
-    `weights` overrides some of the model's own.
+    `weights` overrides some of the model's own. `glossary` is a file or a mapping of terms.
+    Words without a translation are copied, unless `drop_unknown`, and counted in `unknown_words`.
 
     With `sentences`, speech is cut anew into sentences of at most `max_words`; without, each
     segment that comes in gives one. By default only timed transcripts are cut anew.
@@ -46,6 +55,8 @@ class Translator:
         weights: Weights | None = None,
         sentences: bool | None = None,
         max_words: int = MAX_WORDS,
+        glossary: GlossaryLike = None,
+        drop_unknown: bool = False,
         threads: int | None = None,
     ) -> None:
         counts = {"beam": beam, "k_best": k_best, "asr_nbest": asr_nbest, "threads": threads}
@@ -58,8 +69,9 @@ class Translator:
         folder = Model(model)
         self.source, self.target = folder.translation.source, folder.translation.target
         self.fitter = Fitter(folder.translation, asr_nbest, max_words)
-        self._sentences = sentences
+        self._sentences, self._drop_unknown = sentences, drop_unknown
         self._model, self._warned = folder.translation, False
+        self.glossary = glossary
         self.engine: Engine = PhraseDecoder(folder.translation.system, beam)
         self.engine = self.engine.with_weights(weights or {})
         self.enricher = None if raw else folder.enricher(self.target.language)
@@ -68,9 +80,33 @@ class Translator:
             remedy = f"slt train-enricher -l {self.target.language} --text FILE -o {model}"
             log.warning(f"The model cannot restore punctuation or case. To add that: {remedy}")
 
+    @property
+    def glossary(self) -> Glossary:
+        """Setting it is cheap, holds for translations begun later, and empties `unknown_words`."""
+        return self._guide.terms.glossary
+
+    @glossary.setter
+    def glossary(self, glossary: GlossaryLike) -> None:
+        glossary = as_glossary(glossary, (self.source.language, self.target.language))
+        terms = Terminology(glossary, self._model, self.fitter)
+        self._guide = Guide(self._model, self.fitter.lexicon, terms, self._drop_unknown)
+        self.unknown_words: Counter[str] = Counter()
+
     def translate(self, speech: Iterable[Lattice | str] | str) -> Document:
         """Translate a recording, some lattices or sentences, or the lines of a text."""
-        return Document(list(self.stream(speech)), self.source.language, self.target.language)
+        languages = self.source.language, self.target.language
+        return Document(list(self.stream(speech)), *languages, getattr(speech, "inputs", ()))
+
+    def shorter(self, segments: Sequence[Segment], margin: float) -> list[Sequence[Segment]]:
+        """For subtitles: shorter translations of each one's path, within `margin` of its best."""
+        keep = partial(ever_shorter, margin=margin)
+        job = partial(self._translate, self._guide, k=_SHORTER_K, keep=keep)
+        batches = batched((segment.source for segment in segments), _BATCH_SEGMENTS // 4)
+        found = chain.from_iterable(self._executor.map(job, batches))
+        return [
+            [replace(one, score=one.score - new.score + old.score) for one in new.alternatives]
+            for old, new in zip(segments, found, strict=True)
+        ]
 
     def stream(self, speech: Iterable[Lattice | str] | str) -> Iterator[Segment]:
         """The segments of `translate` as they are finished, in constant memory."""
@@ -82,27 +118,30 @@ class Translator:
         chunked, lattices = in_chunks(speech)
         if chunked if self._sentences is None else self._sentences:
             lattices, total = self.fitter.sentences(lattices), None
-        coverage = Coverage(self._model)
+        coverage, batches = Coverage(self._model), batched(lattices, _BATCH_SEGMENTS)
+        done = self._executor.map(partial(self._translate, self._guide), batches)
         with task("Translating", total) as advance:
-            for segments in self._executor.map(self._translate, batched(lattices, _BATCH_SEGMENTS)):
-                advance(len(segments))
-                coverage.add_tokens(chain.from_iterable(one.source.words for one in segments))
-                yield from segments
+            for segment in with_loops_flagged(chain.from_iterable(done)):
+                advance(1)
+                coverage.add_segment(segment)
+                self.unknown_words.update(segment.unknown_words)
+                yield segment
         if not self._warned and (warning := coverage.warning()):
             log.warning(warning)
             self._warned = True
 
-    def _translate(self, lattices: Sequence[Lattice]) -> list[Segment]:
-        fitted = self.fitter.fit_all(lattices)
-        lists = iter(self.engine.decode(list(chain.from_iterable(fitted)), self._k))
+    def _translate(
+        self,
+        guide: Guide,
+        lattices: Sequence[Lattice],
+        k: int | None = None,
+        keep: Callable[[list[Choice]], list[Choice]] = list,
+    ) -> list[Segment]:
+        k = k or self._k
+        fitted = self.fitter.fit_all(lattices, guide.terms.merge)
+        lists = iter(guide.decode(self.engine, list(chain.from_iterable(fitted)), k))
         ranked = [
-            join_pieces(pieces, list(islice(lists, len(pieces))), self._k, self.target.marked)
+            keep(join_pieces(pieces, list(islice(lists, len(pieces))), k, self.target.marked))
             for pieces in fitted
         ]
-
-        choices = list(chain.from_iterable(ranked))
-        done = iter(
-            as_decoded(choices) if self._raw else finished(choices, self._model, self.enricher)
-        )
-        groups = (list(islice(done, len(alternatives))) for alternatives in ranked)
-        return [replace(best, alternatives=rest) if rest else best for best, *rest in groups]
+        return delivered(fitted, ranked, guide, self._model, self.enricher, self._raw)

@@ -1,14 +1,16 @@
 """`slt translate`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated
 
 from typer import BadParameter, Option
 
 from slt.asr_nbest.source import ReadOptions
-from slt.cli import options
-from slt.cli.inputs import Combine, Inputs, Output, jobs
+from slt.cli import options, subtitling, terms
+from slt.cli.inputs import Combine, Inputs, Output, each_job, jobs
 from slt.core.errors import SltError
+from slt.core.lattice import Lattice
 from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
 
 
@@ -19,7 +21,11 @@ def translate(
     output: Output = "-",
     output_format: Annotated[
         str | None,
-        Option(metavar="NAME", help="text, jsonl or nbest. By default the output's ending tells."),
+        Option(
+            metavar="NAME",
+            help="text, paragraphs, srt, vtt, bilingual-srt, bilingual-vtt, html, tmx, xliff, xml, "
+            "jsonl or nbest. By default the output's ending tells.",
+        ),
     ] = None,
     raw: Annotated[bool, Option("--raw", help="Restore no punctuation or case.")] = False,
     beam: Annotated[
@@ -37,24 +43,45 @@ def translate(
     weights: Annotated[
         str, Option(metavar="NAME=X,...", help="Override feature weights, as in asr=0.5.")
     ] = "",
+    glossary: terms.GlossaryFile = None,
+    glossary_encoding: terms.GlossaryEncoding = "utf-8",
+    unknown_words: terms.UnknownWords = None,
+    drop_unknown: terms.DropUnknown = False,
     sentences: options.Sentences = None,
     max_words: options.MaxWords = None,
     combine: Combine = False,
     threads: options.Threads = None,
+    lines: subtitling.Lines = None,
+    line_length: subtitling.LineLength = None,
+    reading_speed: subtitling.ReadingSpeed = None,
+    min_duration: subtitling.MinDuration = None,
+    max_duration: subtitling.MaxDuration = None,
+    gap: subtitling.Gap = None,
+    long_pause: subtitling.LongPause = None,
+    shorten: subtitling.Shorten = None,
+    keep_cues: subtitling.KeepCues = False,
     *,
     reading: ReadOptions,
 ) -> None:
-    """Translate text, n-best lists, confusion networks or lattices.
+    """Translate recogniser output, or a folder of it, into text or subtitles.
 
-    Example: slt translate calls.plf -m es-en -o calls.en.txt
+    Example: slt translate lecture.json -m en-de -o lecture.de.srt
     """
+    from slt.asr_nbest.registry import read, read_segments
     from slt.enrich.sentences import MAX_WORDS
-    from slt.export.registry import WRITERS, choose_writer, write
+    from slt.export.folders import plan
+    from slt.export.registry import ENDINGS, WRITERS, choose_format, write
     from slt.pipeline import Translator
+    from slt.subtitles.keeping import spans_of
+    from slt.subtitles.limits import Limits
+    from slt.subtitles.speech import check_timed
 
-    writer = choose_writer(output, output_format)
-    if k_best > 1 and writer == WRITERS["text"]:
-        raise SltError("plain text has one translation a line; add --output-format nbest or jsonl")
+    format = choose_format(output, output_format, ENDINGS)
+    writer = WRITERS[format]
+    if k_best > 1 and not (writer.alternatives or writer.cues):
+        raise SltError("this format has one translation a line; add --output-format nbest or jsonl")
+    if keep_cues and not (writer.cues or writer.flags):
+        raise SltError("--keep-cues is for subtitles; name an output that ends in .srt or .vtt")
     translator = Translator(
         model,
         raw=raw,
@@ -64,12 +91,48 @@ def translate(
         weights=_parse_weights(weights),
         sentences=sentences,
         max_words=max_words or MAX_WORDS,
+        drop_unknown=drop_unknown,
         threads=threads,
     )
-    ending = f".{translator.target.language}{writer.ending}"
-    reading = replace(reading, language=reading.language or translator.source.language)
-    for speech, destination in jobs(inputs, output, ending, reading, combine):
-        write(translator.stream(speech), destination, output_format)
+    languages = translator.source.language, translator.target.language
+    reading = replace(reading, language=reading.language or languages[0])
+    limits = Limits.for_language(
+        languages[1],
+        lines=lines,
+        line_length=line_length,
+        reading_speed=reading_speed,
+        min_duration=min_duration,
+        max_duration=max_duration,
+        gap=gap,
+        long_pause=long_pause,
+        shorten=shorten,
+    )
+    held = writer.cues or keep_cues  # Otherwise the input streams through.
+
+    def export(speech: Iterable[Lattice], destination: str) -> None:
+        if held:
+            check_timed(speech)
+        report = write(
+            translator.stream(speech),
+            destination,
+            format,
+            limits=limits,
+            keep=spans_of(speech) if keep_cues else None,
+            shorter=translator.shorter,
+            languages=languages,
+        )
+        subtitling.tell(report, destination)
+
+    with terms.in_use(translator, glossary, glossary_encoding, unknown_words, inputs, output):
+        if combine:
+            export(*next(jobs(inputs, output, f".{languages[1]}{writer.ending}", reading, combine)))
+            return
+        others = [str(model), *filter(None, (glossary, unknown_words))]
+        planned = plan(inputs, output, languages[1], writer, reading, others)
+        reader = read if held else read_segments
+        failed = each_job(planned, lambda path, to: export(reader(path, reading), to))
+    if failed:
+        raise SltError(f"{failed} of {len(planned)} inputs failed, as reported above")
 
 
 def _parse_weights(text: str) -> dict[str, float]:

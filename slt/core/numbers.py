@@ -14,6 +14,7 @@ from text_to_num import alpha2digit, text2num
 
 from slt.core.number_words import CURRENCIES, NUMBER_WORDS, SYMBOLS, separators_of
 from slt.core.text import lower, primary_language
+from slt.core.verbatim import verbatim
 
 OTHER, FOLLOWER, OPENER, TRIGGER = range(4)
 """A word's role. A run is an OPENER or TRIGGER and the words after it, up to the next OTHER.
@@ -60,6 +61,8 @@ class NumberReader:
             return FOLLOWER
         if self._symbols and HAS_SYMBOL.search(word):
             return TRIGGER
+        if verbatim(word):
+            return OTHER
         return max(map(self._token_role, _TOKEN.findall(lower(word))), default=OTHER)
 
     def _token_role(self, token: str) -> int:

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -24,7 +24,9 @@ from slt.lattices.rewrite import rewrite
 from slt.lattices.split import split_long
 from slt.model.mark_tokens import Draft, add_marks, fold_marks
 from slt.model.monolingual import TranslatingPunctuator
+from slt.model.passing import keeping_verbatim, with_signs
 from slt.model.translation import TranslationModel
+from slt.model.unknown_words import Lexicon
 
 MAX_WORDS = 200
 """Longer segments are translated in pieces, which keeps time linear in their length."""
@@ -45,17 +47,24 @@ class Fitter:
         self._max_words = max_words
         self._model, self._system, self._asr_nbest = model, model.system, asr_nbest
         self._regroup = model.source.regroup
-        self._tokens_of = model.source.tokeniser(model.system.table.source_vocabulary)
-        self._numbers = model.source.numbers(model.system.table.source_vocabulary)
+        known = model.system.table.source_vocabulary
+        self._tokens_of = keeping_verbatim(model.source.tokeniser(known), known)
+        self._numbers, self.lexicon = model.source.numbers(known), Lexicon(model)
         self._glosser = PhraseDecoder(model.system, beam=1)
 
     def fit(self, lattice: Lattice) -> list[Lattice]:
         """The lattice in the model's tokens, as one or more pieces that an engine can take."""
         return self.fit_all([lattice])[0]
 
-    def fit_all(self, lattices: Sequence[Lattice]) -> list[list[Lattice]]:
-        """`fit` for each lattice."""
-        fitted = list(map(self._pieces, lattices))
+    def tokenise(self, lattice: Lattice) -> Lattice:
+        """The lattice in the model's tokens, whole, and with its compounds unsplit."""
+        return rewrite(self._numbers(with_signs(self._regroup(lattice))), self._tokens_of)
+
+    def fit_all(
+        self, lattices: Sequence[Lattice], merge: Callable[[Lattice], Lattice] = lambda same: same
+    ) -> list[list[Lattice]]:
+        """`fit` for each lattice. `merge` may join tokens into arcs, which no cut then parts."""
+        fitted = [self._pieces(merge(self.tokens(lattice))) for lattice in lattices]
         if not self._model.source.marked:
             return fitted
         pieces = list(chain.from_iterable(fitted))
@@ -83,10 +92,13 @@ class Fitter:
         system = self._model.punctuating
         return TranslatingPunctuator(system) if system else self.cutter.punctuator
 
-    def _pieces(self, lattice: Lattice) -> list[Lattice]:
+    def tokens(self, lattice: Lattice) -> Lattice:
+        """The paths that are considered, in the tokens that are looked up."""
         if self._asr_nbest is not None:
             lattice = keep_best(lattice, self._asr_nbest)
-        lattice = rewrite(self._numbers(self._regroup(lattice)), self._tokens_of)
+        return self.lexicon.split_compounds(self.tokenise(lattice))
+
+    def _pieces(self, lattice: Lattice) -> list[Lattice]:
         return [
             prune(piece, max_nodes=MAX_NODES, max_arcs=MAX_ARCS)
             for sentence in self._divided(lattice)
