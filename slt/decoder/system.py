@@ -19,8 +19,11 @@ _STARTING_WEIGHTS = {"word_penalty": -1.0, "phrase_penalty": 0.2, "unknown_words
 _STARTING_WEIGHTS |= dict.fromkeys((distortion.NAME, *reordering.NAMES), 0.3)
 _TABLE_WEIGHT, _LANGUAGE_MODEL_WEIGHT = 0.2, 0.5
 
-_ASR_SHARE = 0.3
-"""An untuned recogniser weight, as a share of `weight_scale`. Fisher lattices tune to this."""
+_ASR_SHARE = 0.6
+"""An untuned recogniser weight, as a share of `weight_scale`.
+
+From 0.3 to 0.6, BLEU is the same on Fisher lattices and on combined recognisers; the higher share
+keeps more of the words that were heard clearly."""
 
 
 @dataclass(frozen=True)

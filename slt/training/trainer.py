@@ -160,7 +160,8 @@ def _assemble(job: Job, table: PhraseTable, ngrams: NgramModel) -> TranslationMo
         TextForm(language, segmented=needs_splitting(language), marked=marked)
         for language, marked in ((job.source, job.marks_source), (job.target, job.marks_target))
     )
-    weights = {INSERTED_MARKS: 0.0} if job.marks_target else {}
+    # The language model already charges for a copied word. More would ban it from any lattice.
+    weights = {"unknown_words": 0.0} | ({INSERTED_MARKS: 0.0} if job.marks_target else {})
     limits = job.recipe.distortion_limit, job.recipe.table_limit
     system = PhraseSystem.build(table, {"lm": ngrams}, weights, *limits)
     return TranslationModel(source, target, system)

@@ -2,11 +2,13 @@ import logging
 import signal
 import subprocess
 import sys
+from math import log
 
 import pytest
 
 import slt
 from slt.core.errors import SltError
+from slt.lattices.build import from_slots
 from slt.training import stages
 from slt.training.recipe import Recipe
 from slt.training.workspace import working_beside
@@ -55,6 +57,14 @@ def test_bare_text_trains_without_enrichers(write, pairs, tmp_path):
     bare = [[side.lower().rstrip(".") for side in pair] for pair in pairs[:20]]
     model = slt.train("en", "de", write("c", bare), output=tmp_path / "model")
     assert list(model.components) == ["translation"]
+
+
+def test_a_clearly_heard_unknown_word_beats_silence(model, pairs):
+    first, *rest = pairs[0][0].split()
+    scores = [0, log(0.9), log(0.1), *[0] * len(rest)]
+    sizes = [1, 2, *[1] * len(rest)]
+    network = from_slots([first, "Zyxwell", "", *rest], sizes, scores={"asr": scores})
+    assert "Zyxwell" in translated(model, [network])
 
 
 def test_long_pairs_are_learnt_from(write, pairs, tmp_path):
