@@ -67,7 +67,7 @@ def combine(
         note = "The inputs share their segments."
     name, inputs = (
         "+".join(s.name for s in systems),
-        [path for r in recordings for path in r.inputs],
+        [path for r in recordings for path in getattr(r, "inputs", ())],
     )
     return Recording(segments, name, "combined", [note], inputs)
 
