@@ -2,6 +2,7 @@
 
 import mimetypes
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from slt.core.files import FilePath
 from slt.export.destinations import check_distinct, check_no_input_among, destinations
 from slt.export.registry import ENDINGS, Writer, endings_of
 
+_ESPNET_PART = re.compile(r"\d+best_recog|output\.\d+|logdir")
 _MEDIA_TYPES = ("audio/", "video/", "image/", "font/")
 _NO_TRANSCRIPTS = {".mkv", ".webm", ".m4a", ".m4v", ".flac", ".ogg", ".opus", ".wma", ".wmv", ".ts"}
 _NO_TRANSCRIPTS |= {".flv", ".sph", ".webp", ".pdf", ".ppt", ".pptx", ".key", ".odp", ".doc"}
@@ -68,12 +70,18 @@ def _inside(output: str, relative: FilePath) -> str:
 
 
 def _holds_lectures(path: FilePath, reading: ReadOptions, to_file: bool = False) -> bool:
-    """Not so a folder that is one input, such as ESPnet's. CTM files are one if the output is."""
+    """Not so a folder that is one input, such as ESPnet's.
+
+    Several CTM files, or several of ESPnet's folders, are one input only if the output is one file.
+    """
     if path == "-" or not os.path.isdir(path):  # noqa: PTH112 (it never raises)
         return False
     segments = read_segments(path, reading)
     with suppress(SltError, OSError):  # A fault is reported when the file's turn comes.
         next(segments, None)
+    if segments.format == "espnet" and not to_file:
+        names = [Path(path).name, *(entry.name for entry in Path(path).iterdir())]
+        return not any(map(_ESPNET_PART.fullmatch, names))
     return not segments.format or (segments.format == "ctm" and not to_file)
 
 

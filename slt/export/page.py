@@ -16,11 +16,11 @@ table { border-collapse: collapse; table-layout: fixed; width: 100%; margin-top:
 th { position: sticky; top: 0; background: Canvas; text-align: start; }
 th, td { padding: .5rem .75rem; vertical-align: baseline; border-bottom: 1px solid var(--rule); }
 th:first-child { width: 4.5rem; }
-th:last-child { width: 9.5rem; }
+th:last-child { width: 10rem; }
 td { overflow-wrap: anywhere; }
 td:first-child, td:last-child, label { color: var(--soft); font-size: .875rem; }
-mark { display: table; margin-top: .2rem; padding: 0 .4rem; border-radius: .25rem;
-  background: var(--mark); color: CanvasText; }
+mark { display: block; width: fit-content; margin-top: .2rem; padding: 0 .3rem;
+  border-radius: .25rem; background: var(--mark); color: CanvasText; }
 #flagged:checked ~ table tbody tr:not(.flagged) { display: none; }
 @media (max-width: 44rem) {
   thead { display: none; }

@@ -1,6 +1,7 @@
 """The output formats, and the choice among them by a file's ending."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePath
@@ -8,6 +9,7 @@ from typing import IO, NamedTuple
 
 from slt.core.document import Document, Segment
 from slt.core.errors import SltError
+from slt.core.executor import batched
 from slt.core.files import FilePath, writing_text
 from slt.export import exchange, jsonl, nbest, page, paragraphs, subtitles, text
 from slt.export.content import UNDETERMINED, Content
@@ -48,6 +50,7 @@ WRITERS = {
 }
 ENDINGS = {name: writer.ending for name, writer in WRITERS.items()}
 
+_HELD_SEGMENTS = 5_000
 _SYNONYMS = {".xliff": ".xlf", ".htm": ".html", ".webvtt": ".vtt"}
 _NOT_PLAIN_TEXT = {".json", ".docx", ".pdf", ".ctm", ".slf", ".lat", ".ass", ".ssa", ".ttml"}
 _NOT_PLAIN_TEXT |= {".srt", ".vtt", ".xml", ".html", ".tmx", ".xlf", ".sbv", ".mp4", ".mkv"}
@@ -128,10 +131,13 @@ def _with_speed_flags(
     limits: Limits,
     keep: Sequence[Span] | None,
 ) -> Iterator[Segment]:
-    """A timed talk is held whole, for its cues to be cut. Other segments stream through."""
+    """Timed segments are held in long runs, for their cues to be cut. Others stream through."""
     for (_, timed), run in groupby(segments, lambda one: (one.source.talk, is_timed(one.source))):
-        if timed:
-            talk = Document(list(run), source, target)
-            yield from flagged(talk, cut_cues(talk, limits, keep), limits)
-        else:
+        if not timed:
             yield from run
+            continue
+        for batch in batched(run, _HELD_SEGMENTS):
+            talk = Document(batch, source, target)
+            with suppress(SltError):  # Where there can be no subtitles, none is too fast.
+                talk = flagged(talk, cut_cues(talk, limits, keep), limits)
+            yield from talk

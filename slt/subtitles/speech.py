@@ -10,6 +10,7 @@ from slt.core.errors import SltError, excerpt
 from slt.core.lattice import Lattice, Seconds
 
 _PACE = 15.0  # characters a second, for words before the first time or after the last
+_OPENING = 2.0  # seconds in which a recording's first word is expected
 _LATEST = 100 * 3600
 
 
@@ -49,6 +50,18 @@ def check_timed(lattices: Iterable[Lattice]) -> None:
             f"subtitles are for one recording, and this input has {len(talks)} "
             f"({excerpt(talks[0])}, {excerpt(talks[1])}); give each a file of its own"
         )
+    if spoken[1:] and 2 * sum(map(_starts_again, spoken, spoken[1:])) >= len(spoken):
+        raise SltError(
+            "each utterance here is timed from its own start, and subtitles need times within "
+            "the recording; use output for the whole recording, such as one CTM file"
+        )
+
+
+def _starts_again(before: Lattice, after: Lattice) -> bool:
+    if before.end is None or after.start is None:
+        return False
+    same_voice = (before.speakers or [None])[0] == (after.speakers or [None])[0]
+    return same_voice and after.start < min(_OPENING, before.end / 2)
 
 
 def speech_of(paths: Sequence[Lattice]) -> list[Speech]:

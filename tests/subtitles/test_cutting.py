@@ -95,7 +95,7 @@ def test_a_new_speaker_starts_a_new_cue_on_time():
 
 
 def test_people_who_speak_at_once_are_shown_in_turn():
-    one, other = translated(spoken("w " * 18), LONG), translated(spoken("oh really", 1), "Ach so.")
+    one, other = translated(spoken("w " * 18, 5), LONG), translated(spoken("oh so", 6), "Ach so.")
     cues = cut_cues(document(one, other))
     assert texts(cues)[-1] == "Ach so."
     assert problems(cues, Limits()) == []
@@ -127,6 +127,11 @@ def test_no_times_and_several_talks_are_refused():
         cut_cues(document(translated(Lattice.from_words(["a"]), "b")))
     with pytest.raises(SltError, match="one recording"):
         cut_cues(document(*(translated(spoken("a", talk=talk), "b") for talk in "xy")))
+
+
+def test_utterances_that_each_start_from_zero_are_refused():
+    with pytest.raises(SltError, match="timed from its own start"):
+        cut_cues(document(*(translated(spoken("a b c", start), "b") for start in (0.1, 0, 0.3))))
 
 
 def test_a_cue_extends_into_silence_to_be_read():
