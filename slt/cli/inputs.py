@@ -33,16 +33,25 @@ def each_job(planned: Sequence[tuple[str, str]], work: Callable[[str, str], None
         except (ModelError, BrokenPipeError):
             raise
         except (SltError, OSError) as error:
-            if isinstance(error, OSError):
-                if destination == "-":
-                    raise
-                error = InputError(error.filename or destination, error.strerror or str(error))
-            named = error if isinstance(error, InputError) else InputError(path, str(error))
+            if isinstance(error, OSError) and destination == "-":
+                raise
             if len(planned) == 1:
-                raise named from None
-            log.error(f"slt: {named}")
+                raise _named(error, path, destination) from None
+            log.error(f"slt: {_named(error, path, destination)}")
             failed += 1
     return failed
+
+
+def _named(error: SltError | OSError, path: str, destination: str) -> InputError:
+    """The error, with the file that it is about."""
+    from mimetypes import guess_type
+
+    if isinstance(error, OSError):
+        return InputError(error.filename or destination, error.strerror or str(error))
+    if (guess_type(path)[0] or "").startswith(("audio/", "video/")):
+        remedy = "run a recogniser such as Whisper on it, and translate the file that it writes"
+        return InputError(path, f"slt does not recognise speech; {remedy}")
+    return error if isinstance(error, InputError) else InputError(path, str(error))
 
 
 def jobs(

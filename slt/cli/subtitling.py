@@ -25,7 +25,7 @@ Gap = Annotated[float | None, _limit("SECONDS", "left between cues; by default 0
 LongPause = Annotated[float | None, _limit("SECONDS", "a silence that no cue spans; by default 2.")]
 Shorten = Annotated[
     float | None,
-    _limit("X", "the score to give up for a translation that can be read in time; 0 for none."),
+    _limit("X", "the score to give up for a shorter translation; by default 0.5."),
 ]
 KeepCues = Annotated[
     bool, Option("--keep-cues", help="Subtitles: keep the input's own cues and times.")

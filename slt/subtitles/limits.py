@@ -37,7 +37,7 @@ class Limits:
     """Left between two cues."""
     long_pause: float = 2.0
     """No cue spans a silence of this length."""
-    shorten: float = 1.0
+    shorten: float = 0.5
     """The score that may be given up for a translation that can be read in time. 0 keeps all."""
 
     def __post_init__(self) -> None:

@@ -52,6 +52,12 @@ def test_input_without_times_writes_nothing(slt, tiny_model, tmp_path):
     assert "a.txt: subtitles need times" in message
 
 
+def test_a_recording_is_sent_to_a_recogniser(slt, tiny_model, tmp_path):
+    (tmp_path / "a.mp4").write_bytes(b"\0\0\0 ftypisom\xc3")
+    status, _, message = slt("translate", tmp_path / "a.mp4", "-m", tiny_model)
+    assert (status, "run a recogniser" in message) == (1, True)
+
+
 def test_python_never_writes_over_the_input(tiny_model, talk):
     with pytest.raises(SltError, match="overwrite an input"):
         write(Translator(tiny_model).translate(read(talk)), talk)
