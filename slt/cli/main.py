@@ -15,6 +15,7 @@ from slt.cli import (
     export_moses,
     import_moses,
     info,
+    review,
     train,
     train_enricher,
     translate,
@@ -28,6 +29,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 for command in (
     demo.demo,
     translate.translate,
+    review.review,
     enrich.enrich,
     convert.convert,
     train.train,

@@ -1,0 +1,1 @@
+"""The review window. This is the only package that imports Qt."""
