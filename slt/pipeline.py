@@ -59,13 +59,8 @@ class Translator:
         drop_unknown: bool = False,
         threads: int | None = None,
     ) -> None:
-        counts = {"beam": beam, "k_best": k_best, "asr_nbest": asr_nbest, "threads": threads}
-        for name, count in (counts | {"max_words": max_words}).items():
-            if count is not None and count < 1:
-                raise SltError(f"{name} must be 1 or more, not {count}")
-        for name, count, most in (("beam", beam, MAX_SIZE), ("k_best", k_best, MAX_K)):
-            if count > most:
-                raise SltError(f"{name} must be at most {most:,}, not {count:,}")
+        _check_counts(beam=beam, k_best=k_best, asr_nbest=asr_nbest)
+        _check_counts(threads=threads, max_words=max_words)
         folder = Model(model)
         self.source, self.target = folder.translation.source, folder.translation.target
         self.fitter = Fitter(folder.translation, asr_nbest, max_words)
@@ -145,3 +140,12 @@ class Translator:
             for pieces in fitted
         ]
         return delivered(fitted, ranked, guide, self._model, self.enricher, self._raw)
+
+
+def _check_counts(**counts: int | None) -> None:
+    for name, count in counts.items():
+        most = {"beam": MAX_SIZE, "k_best": MAX_K}.get(name)
+        if count is not None and count < 1:
+            raise SltError(f"{name} must be 1 or more, not {count}")
+        if count and most and count > most:
+            raise SltError(f"{name} must be at most {most:,}, not {count:,}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from slt.core.errors import SltError
+from slt.core.progress import log
 
 if TYPE_CHECKING:
     from slt.pipeline import Translator
@@ -44,6 +45,8 @@ def in_use(
         check_no_input_among(filter(None, (output, report)), [glossary])
         languages = translator.source.language, translator.target.language
         translator.glossary = Glossary.read(glossary, languages, encoding)
+        if not translator.glossary:
+            log.warning(f"{glossary} has no term with a translation yet.")
     if report is not None:
         if Path(report).is_dir() or Path(report).resolve() == Path(output).resolve():
             raise SltError("--unknown-words needs a file of its own")

@@ -4,13 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from slt.core.lattice import Lattice
+from slt.core.lattice import ARC_DETAILS, Lattice
 from slt.core.numbers import OPENER, OTHER, TRIGGER, NumberReader
 from slt.lattices.build import from_arcs
+from slt.lattices.merging import Step, merge_steps
 
 _MOST_RUNS = 200  # from one arc; a dense network of numbers has exponentially many
 
-Step = tuple[Sequence[int], str]  # old arcs, and the word of the one arc that they become
 Node = tuple[Any, ...]
 
 
@@ -75,22 +75,7 @@ def _steps(
 
 def _assemble(lattice: Lattice, edges: Sequence[tuple[Node, Node, Step]]) -> Lattice:
     tails, heads, steps = zip(*edges, strict=True)
-    groups, words = zip(*steps, strict=True)
-
-    def merged(column: Sequence[Any], merge: Any) -> list[Any]:
-        given = ([column[arc] for arc in arcs if column[arc] not in (None, "")] for arcs in groups)
-        return [merge(values) if values else None for values in given]
-
-    merges = {"starts": min, "ends": max, "confidences": min, "speakers": lambda names: names[0]}
-    fields = {
-        name: merged(column, merge)
-        for name, merge in merges.items()
-        if (column := getattr(lattice, name)) is not None
-    }
-    return from_arcs(
-        *(words, tails, heads, (0, False), [(lattice.final, False)]),
-        written=[text or "" for text in merged(lattice.written or lattice.words, " ".join)],
-        scores={name: merged(column, sum) for name, column in lattice.scores.items()},
-        **fields,
-        **{name: getattr(lattice, name) for name in ("id", "talk", "start", "end")},
-    )
+    merged = merge_steps(lattice, steps, (), ())
+    names = ("scores", *ARC_DETAILS, "id", "talk", "start", "end")
+    fields = {name: getattr(merged, name) for name in names}
+    return from_arcs(merged.words, tails, heads, (0, False), [(lattice.final, False)], **fields)

@@ -19,17 +19,17 @@ _WINDOW = 12  # segments
 _LOOP_SHARE = 0.25  # of its confidence that a loop keeps
 
 WEIGHTS = {
-    "constant": 0.33,
-    "phrase_direct": 0.23,
-    "lexical_inverse": 0.26,
-    "phrases": -0.28,
-    "length": 0.08,
-    "unknown": -1.16,
-    "doubt": -0.79,
+    "constant": 0.99,
+    "phrase_direct": 0.51,
+    "lexical_inverse": 0.29,
+    "phrases": -0.17,
+    "length": 0.03,
+    "unknown": -1.72,
+    "doubt": -1.2,
 }
 """A logistic regression of chrF on `evidence`, as `benchmarks/glossary.py --fit` prints it."""
 
-_TYPICAL = {"phrase_direct": -0.9, "lexical_inverse": -1.4}
+_TYPICAL = {"phrase_direct": -1.0, "lexical_inverse": -1.6}
 """For each word: stands in for a feature that an engine lacks."""
 
 

@@ -12,6 +12,7 @@ from slt.core.text import primary_language
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _GROUPING = re.compile(r"[.,’\u00a0\u202f](?=\d{3}(?!\d))")
 _MILLION = 10**6
+_VAGUE = frozenset(["", "0", "1", "100", "1000"])  # as words, too often articles or estimates
 
 
 def _in_digits(words: Iterable[str]) -> set[str]:
@@ -31,31 +32,27 @@ def _spelt(word: str, language: str) -> str:
     return str(value) if value < _MILLION else ""
 
 
+def _mentioned(words: Sequence[str], language: str) -> set[str]:
+    return _in_digits(words) | {_spelt(word, language) for word in words}
+
+
 def lost_numbers(source: Sequence[str], target: Sequence[str], language: str) -> list[int]:
     """The positions of source numbers in digits that the target lacks, in digits and in words."""
-    numbers = [
-        at for at, word in enumerate(source) if word[0].isdigit() and _DIGITS.fullmatch(word)
-    ]
-    if not numbers:
-        return []
-    kept = _in_digits(target) | {_spelt(word, language) for word in target}
+    numbers = [at for at, w in enumerate(source) if w[0].isdigit() and _DIGITS.fullmatch(w)]
+    kept = _mentioned(target, language) if numbers else set()
     return [at for at in numbers if not _in_digits([source[at]]) <= kept]
 
 
 def changes_number(
     source: Sequence[str], target: Sequence[str], languages: tuple[str, str]
 ) -> bool:
-    """Whether a number is lost, or one appears that was not said. `one` is too often no number."""
-    digits = _in_digits(source), _in_digits(target)
-    spelt = [
-        {_spelt(word, language) for word in words} - {"", "0", "1", "100", "1000"}
-        for words, language in zip((source, target), languages, strict=True)
-    ]
-    if not (digits[0] or digits[1]):
-        return bool(spelt[0] - spelt[1] and spelt[1] - spelt[0])
-    said, written = (
-        own | {_spelt(word, language) for word in words}
-        for own, words, language in zip(digits, (source, target), languages, strict=True)
-    )
-    readable = primary_language(languages[0]) in NUMBER_WORDS
-    return bool(digits[0] - written or (readable and digits[1] - said))
+    """Whether a number in digits is lost or new, or one in words has become another."""
+    said = _mentioned(source, languages[0])
+    new = _in_digits(word for word in target if word[0].isdigit()) - said
+    if new and primary_language(languages[0]) in NUMBER_WORDS:  # Elsewhere it may have been said.
+        return True
+    if not said - _VAGUE:
+        return bool(lost_numbers(source, target, languages[1]))
+    written = _mentioned(target, languages[1])
+    lost = _in_digits(word for word in source if word[0].isdigit()) - written
+    return bool(lost or (said - written - _VAGUE and written - said - _VAGUE))

@@ -67,6 +67,6 @@ def passed_through(lattice: Lattice, known: Vocabulary) -> dict[int, str]:
 
 
 def formula_walls(lattice: Lattice, texts: dict[int, str]) -> list[int]:
-    """The nodes around a single path's operators, which keep a formula in order."""
+    """The nodes around a single path's operators and operands, which keep a formula whole."""
     arcs = (arc for arc in texts if lattice.is_linear and is_operator(lattice.words[arc]))
-    return [node for arc in arcs for node in (arc, arc + 1)]
+    return [node for arc in arcs for node in range(arc - 1, arc + 3) if 0 < node < lattice.final]

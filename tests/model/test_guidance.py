@@ -68,6 +68,11 @@ def test_code_passes_through(translator, code):
     assert not segment.flags
 
 
+def test_nothing_is_moved_into_a_formula(tiny_model):
+    restless = Translator(tiny_model, raw=True, weights={"distortion": -5})
+    assert "y = a + 2" in one(restless, "la casa es y = a + 2 en madrid").translation
+
+
 def test_unknown_words_are_copied_or_dropped(tiny_model, translator):
     segment = one(translator, "La casa de Zyxwell es grande")
     assert " de Zyxwell " in segment.translation
@@ -102,9 +107,11 @@ def test_terms_in_a_model_that_writes_its_own_marks(tiny_model, tmp_path):
 def test_a_number_that_the_table_would_change_is_kept(tmp_path, monkeypatch):
     monkeypatch.setitem(tiny.GLOSSES, "25", ["52"])
     monkeypatch.setitem(tiny.GLOSSES, "dos", ["3"])
+    monkeypatch.setitem(tiny.GLOSSES, "co", ["co2"])
     translator = Translator(tiny.write_model(tmp_path / "m"), raw=True)
     kept = one(translator, "la casa es 25")
     assert (kept.translation, kept.flags) == ("the house is 25", set())
+    assert not one(translator, "la casa es co").flags
     assert one(translator, "la casa es dos").flags == {Flag.CHANGED_NUMBER}
 
 
