@@ -36,6 +36,13 @@ def test_the_longest_term_is_written_as_the_glossary_has_it(translator):
     assert one(translator, "la casa es grande").translation == "The house is big."
 
 
+def test_a_chosen_path_has_the_same_terms_when_it_is_translated_again(translator):
+    translator.glossary = {"casa C++": "Hut", "LA": "Los Angeles", "caza roja": "Red-Hunt"}
+    first = one(translator, "la casa C++ está en LA en la caza roja")
+    assert all(term in first.translation for term in ("Hut", "Los Angeles", "Red-Hunt"))
+    assert one(translator, first.source).translation == first.translation
+
+
 def test_an_acronym_does_not_capture_an_everyday_word(translator):
     translator.glossary = {"LA": "Los Angeles", "ADN": "DNA"}
     text = one(translator, "la casa está en LA en adn").translation
