@@ -11,5 +11,5 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        remedy = f"in slt's source folder, run pip install \".[{extra}]\""
+        remedy = f'in slt\'s source folder, run pip install ".[{extra}]"'
         raise SltError(f"{purpose} needs the `{extra}` extra: {remedy}") from None

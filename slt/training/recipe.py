@@ -29,6 +29,7 @@ class Recipe:
     align_on: Unit = field(default="stems", metadata={"choices": get_args(Unit)})
     phrase_length: int = _number(5, 1, 12)
     good_turing: bool = True
+    lexical_prior: float = _number(5.0, 0, 1000)
     prune_phrases: bool = True
     reordering: bool = True
     lm_order: int = _number(5, 1, MAX_ORDER)

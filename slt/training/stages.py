@@ -76,6 +76,7 @@ def table_stage(
     settings = ExtractionSettings(
         max_length=recipe.phrase_length,
         good_turing=recipe.good_turing,
+        lexical_prior=recipe.lexical_prior,
         reordering=recipe.reordering,
         prune=recipe.prune_phrases,
     )
