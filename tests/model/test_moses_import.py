@@ -98,7 +98,7 @@ def test_several_language_models(write, tmp_path):
 def test_a_tokenised_cased_escaped_system_translates_ordinary_text(write):
     assert import_moses(write(), "en", "de").source == TextForm("en", True, True, True)
     (segment,) = translator(write()).stream(['Tom’s said "Yes", yes & no.'])
-    assert segment.translation == 'Tom hat gesagt "ja", ja & nein.'
+    assert segment.translation == "Tom hat gesagt „ja“, ja & nein."
 
 
 @pytest.mark.parametrize(

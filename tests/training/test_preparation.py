@@ -32,7 +32,8 @@ def test_raw_and_tokenised_text_give_the_same_words_and_breaks(write):
     side, sizes = encode_side([corpus.source], "en")
     expected = "don't well known u s friends"
     assert (lines_of(side), sizes) == ([expected, "", expected], [3])
-    assert side.breaks.tolist() == [True, False, False, False, True, True] * 2
+    # The stop of `U.S.` belongs to the abbreviation.
+    assert side.breaks.tolist() == [True, False, False, False, False, True] * 2
 
 
 def test_real_text_is_normalised_as_it_would_be_line_by_line(shared):

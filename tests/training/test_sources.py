@@ -84,7 +84,7 @@ def test_a_development_set_has_lattices_and_several_references(tmp_path):
     for name, words in ("dev", ["sí", "si"]), ("dev.plf", ["sí", "si"]), ("dev.1best", ["sí"]):
         found = read_development(tmp_path / name, "es", "en", "utf-8").data
         assert [list(lattice.words) for lattice in found.lattices] == [words]
-        assert found.references == [["yes"], ["it's so"]]
+        assert found.references == [["Yes."], ["it's so"]]
     (tmp_path / "dev.en.2").write_text("a\nb\n")
     with pytest.raises(SltError, match=r"dev\.plf has 1 lines, but .*dev\.en\.2 has 2"):
         read_development(tmp_path / "dev", "es", "en", "utf-8")
