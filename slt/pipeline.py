@@ -92,6 +92,10 @@ class Translator:
         languages = self.source.language, self.target.language
         return Document(list(self.stream(speech)), *languages, getattr(speech, "inputs", ()))
 
+    def apart(self, lattices: Sequence[Lattice], k: int = 1) -> list[Segment]:
+        """A segment for each lattice, with `k` translations. Nothing is cut anew or reported."""
+        return self._translate(self._guide, lattices, k) if lattices else []
+
     def shorter(self, segments: Sequence[Segment], margin: float) -> list[Sequence[Segment]]:
         """For subtitles: shorter translations of each one's path, within `margin` of its best."""
         keep = partial(ever_shorter, margin=margin)

@@ -1,0 +1,1 @@
+"""The reviewer's project and all its logic, without a window."""
