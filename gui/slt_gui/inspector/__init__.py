@@ -1,0 +1,1 @@
+"""Shows how the current segment was heard and translated, and offers other choices."""
