@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from slt.core.lattice import Lattice as Lattice
     from slt.core.lattice import Recording as Recording
     from slt.enrich.enricher import Enricher as Enricher
+    from slt.evaluation.scoring import score as score
     from slt.export.conversion import write_lattices as write_lattices
     from slt.export.registry import write as write
     from slt.lattices.combination import combine as combine
@@ -38,6 +39,7 @@ _HOMES = {
     "combine": "lattices.combination",
     "read": "asr_nbest.registry",
     "read_segments": "asr_nbest.registry",
+    "score": "evaluation.scoring",
     "train": "training.trainer",
     "write": "export.registry",
     "write_lattices": "export.conversion",

@@ -5,7 +5,7 @@ best alignment of the two whole texts passes from one line to the next.
 """
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 
 from rapidfuzz.distance import Levenshtein
@@ -19,7 +19,7 @@ from slt.lattices.boundaries import ends_sentence
 
 _WORD = re.compile(r"\S+")
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff“”"
-_CHARACTER = re.compile(rf"[{_WIDE}]|[^\s{_WIDE}]+")  # Words in other scripts stay whole.
+CHARACTER = re.compile(rf"[{_WIDE}]|[^\s{_WIDE}]+")  # Words in other scripts stay whole.
 _OPENING = frozenset("([{¿¡„‚«（「『《〈【")
 _REACH = 12  # units by which a cut may move to a sentence's end
 
@@ -49,13 +49,13 @@ def resegment(hypothesis: str, references: Sequence[str], language: str = "") ->
 
 
 def resegment_talks(
-    hypotheses: Mapping[Hashable, str],
+    hypotheses: Mapping[str, str],
     references: Sequence[str],
-    talks: Sequence[Hashable],
+    talks: Sequence[str],
     language: str = "",
 ) -> list[str]:
     """`resegment` each talk on its own. `talks` names the talk of each line of the reference."""
-    rows: dict[Hashable, list[int]] = {}
+    rows: dict[str, list[int]] = {}
     for row, (talk, _) in enumerate(zip(talks, references, strict=True)):
         rows.setdefault(talk, []).append(row)
     for talk in chain(hypotheses, rows):
@@ -73,7 +73,7 @@ def _units(text: str, language: str) -> tuple[list[str], list[int]]:
     """What is compared, and where each unit starts, with any marks that open it."""
     unspaced = spacing_of(language).unspaced
     units, starts, opened = [], [], None
-    for match in (_CHARACTER if unspaced else _WORD).finditer(text):
+    for match in (CHARACTER if unspaced else _WORD).finditer(text):
         if tokens := bare_tokens(match[0]):
             units.append(" ".join(tokens))
             starts.append(match.start() if opened is None else opened)
