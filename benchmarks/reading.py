@@ -270,6 +270,8 @@ WRITERS = {
     "whisper-tsv": one_file(
         lambda n: f"{10_000 * n}\t{10_000 * n + 8000}\t{' '.join(words())}\n", "start\tend\ttext\n"
     ),
+    "whisper-console": one_file(lambda n: f"[00:01.000 --> 00:09.000]  {' '.join(words())}\n"),
+    "stm": one_file(lambda n: f"talk 1 anna {10 * n}.00 {10 * n + 8}.00 {' '.join(words())}\n"),
     "vosk": one_file(vosk),
     "google": in_json(google, '{"results": ['),
     "aws": in_json(aws, '{"jobName": "a", "results": {"transcripts": [], "items": [', "]}}"),

@@ -1,16 +1,18 @@
 """Files that no reader takes, and that must not pass for plain text."""
 
 import re
-from contextlib import suppress
-from pathlib import Path
 
-from xopen import xopen
-
+from slt.asr_nbest.source import first_bytes
 from slt.core.errors import InputError
 from slt.core.files import FilePath
 
 _UNKNOWN = "of no kind that slt reads"
+_TO_SRT = "; turn it into SRT with ffmpeg -i FILE FILE.srt"
 _KINDS = {
+    r"\[Script Info\]": "an ASS or SSA subtitle file" + _TO_SRT,
+    r"\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+ *\n": "an SBV subtitle file" + _TO_SRT,
+    r"(?:\[[a-z]+:.*\]\s++)*+\[\d+:\d\d\.\d\d+\]": "an LRC file" + _TO_SRT,
+    r"\{\d+\}\{\d+\}": "a MicroDVD subtitle file" + _TO_SRT,
     r'(?:\[\s*+)*+(?:\{\s*+(?:"[^"\n]*+"\s*+:|\}|"[^"\n]*+"?\s*+\Z|\Z))': f"JSON {_UNKNOWN}",
     r'(?:\[\s*+)++(?:(?:"[^"\n]*+"|-?[\d.]++)\s*+(?:,|\]\s*+\Z)|\]\s*+\Z|\Z)': f"JSON {_UNKNOWN}",
     r'(?:(?://|#|```).*+\s++)++[\[\s]*+\{\s*+"': "JSON under a comment or a fence, which must go",
@@ -39,13 +41,6 @@ def refuse_structured(path: FilePath, head: str) -> None:
 
 def refuse_kaldi_binary(path: FilePath) -> None:
     """Explain a file that turned out not to be text, if it is one of Kaldi's archives."""
-    start = b""
-    if path != "-" and Path(path).is_file():
-        with (
-            suppress(Exception),
-            xopen(path, "rb", threads=0) as file,
-        ):  # Else the first error holds.
-            start = file.read(1024)
-    if start.partition(b" ")[2].startswith((b"\0B", _FST_MAGIC)):
+    if first_bytes(path, 1024).partition(b" ")[2].startswith((b"\0B", _FST_MAGIC)):
         cause = "this is a binary Kaldi archive; turn lattices into text with "
         raise InputError(path, cause + "lattice-copy 'ark:gunzip -c lat.1.gz|' ark,t:lat.1.txt")

@@ -25,7 +25,9 @@ from slt.asr_nbest.toolkits import (
     slf,
     srilm_mesh,
     srilm_nbest,
+    stm,
 )
+from slt.asr_nbest.transcripts import whisper_cpp
 from slt.asr_nbest.transcripts.formats import READERS as TRANSCRIPTS
 from slt.asr_nbest.words import nothing_said
 from slt.core.errors import InputError, SltError
@@ -56,6 +58,7 @@ READERS: dict[str, Reader] = {
     "kaldi-sausage": kaldi_sausage,
     "kaldi-lattice": kaldi_lattice,
     "ctm": ctm,
+    "stm": stm,
     "plf": plf,
     "nbest": nbest,
     "kaldi-nbest": kaldi_nbest,
@@ -111,7 +114,7 @@ def _open(path: FilePath, options: ReadOptions) -> Source:
         raise SltError(f"there is no input format named {options.format!r}; choose from {names}")
     options.check()
     try:
-        return Source(path, options)
+        return Source(path, options, whisper_cpp.mended(path, options.encoding))
     except InputError:
         refuse_kaldi_binary(path)
         raise
@@ -123,7 +126,7 @@ def _format_of(source: Source) -> str:
     if source.options.format:
         return source.options.format
     format = next(name for name, reader in READERS.items() if reader.matches(source))
-    if format in ("text", "kaldi-text"):
+    if format in ("text", "kaldi-text", "whisper-tsv"):
         refuse_structured(source.path, source.head)
     return format
 

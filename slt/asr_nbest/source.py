@@ -1,7 +1,7 @@
 """What a reader is given: a file's text, a sample of it, and the user's options."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -9,6 +9,8 @@ from os.path import isdir
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, Literal
+
+from xopen import xopen
 
 from slt.asr_nbest.limits import MAX_ARCS, MAX_CHARACTERS
 from slt.core.errors import InputError, SltError
@@ -54,10 +56,20 @@ class ReadOptions:
                 raise SltError(f"the {words} must be above 0 and at most {MAX_ARCS:,}, not {value}")
 
 
+def first_bytes(path: FilePath, count: int) -> bytes:
+    """None of a pipe, nor of a file that cannot be read: `Source` says what is wrong with that."""
+    with suppress(Exception):
+        if path != "-" and Path(path).is_file():
+            with xopen(path, "rb", threads=0) as file:
+                return bytes(file.read(count))
+    return b""
+
+
 class Source(ExitStack):
     """An open input, which may be a pipe or a folder. `lines` or `blocks` reads it, once."""
 
-    def __init__(self, path: FilePath, options: ReadOptions) -> None:
+    def __init__(self, path: FilePath, options: ReadOptions, text: str | None = None) -> None:
+        """`text` stands in for the content of the file."""
         super().__init__()
         self.path, self.options = path, options
         self.notes: list[str] = []
@@ -65,7 +77,8 @@ class Source(ExitStack):
         """What has been loaded from other files, which those of one folder share."""
         self.is_folder = path != "-" and isdir(path)  # noqa: PTH112 (it never raises)
         self.folder = Path(path) if self.is_folder else Path(path).parent
-        self._unread = iter(()) if self.is_folder else read_blocks(path, options.encoding)
+        self._is_given = self.is_folder or text is not None
+        self._unread = iter([text or ""]) if self._is_given else read_blocks(path, options.encoding)
         self._spool: IO[str] | None = None
         self._spooled: list[int] = []  # the length of each block in the spool
         self.head = next(self._unread, "")
@@ -126,6 +139,8 @@ class Source(ExitStack):
     def preview(self) -> Iterator[str]:
         """Look through `blocks` before reading them. What a pipe gives meanwhile waits on disk."""
         yield from self._blocks_seen()
+        if self._is_given:
+            return
         if self.path != "-" and Path(self.path).is_file() and not self._is_device_name():
             yield from islice(read_blocks(self.path, self.options.encoding), 1, None)
             return

@@ -22,6 +22,7 @@ TEXTS = {
         name: content if isinstance(content, str) else json.dumps(content, indent=1)
         for name, (content, _) in FIXTURES.items()
     },
+    "stm": "a 1 anna 0.5 2.0 <o,f0> so { um / @ } yes\na 1 ben 2.0 3.5 no\n",
     "jsonl": '{"words": ["a", "b"], "tails": [0, 0], "heads": [1, 1], "scores": {"asr": [0, -1]}}',
 }
 ODD_TOKENS = ["", "0", "-1", "1e999", "nan", "9" * 5000, "²", "x", "\n", '"', "[]", "null", "="]

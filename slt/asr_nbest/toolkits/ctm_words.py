@@ -48,7 +48,7 @@ def segments(source: Source, rows: list[Row], cut: bool, turns: bool) -> Iterato
 
 
 @lru_cache(maxsize=1 << 16)
-def _spelling(token: str) -> str:
+def spelling(token: str) -> str:
     """Without a `;tag`, or the brackets of an optional word. `@` is no word."""
     token = _TAG.sub("", token).replace("\\;", ";")
     if len(token) > 2 and token[0] == "(" and token[-1] == ")":
@@ -62,7 +62,7 @@ def _word(row: list[str]) -> Word:
         raise LatticeError(f"expected a start, a duration and a word in {excerpt(' '.join(row))}")
     confidence = number(row[5], "confidence") if len(row) > 5 and row[5] != "NA" else None
     speaker = row[7] if len(row) > 7 and row[7] not in ("NA", "unknown") else None
-    return _spelling(row[4]), start, round(start + duration, 4), confidence, speaker
+    return spelling(row[4]), start, round(start + duration, 4), confidence, speaker
 
 
 def _slots(source: Source, rows: list[Row]) -> Iterator[Slot]:

@@ -117,7 +117,7 @@ def _segments(source: Source, results: _Results) -> Iterable[Lattice]:
         return [_listed(source, segment, speakers) for segment in results.segments]
     if results.audio_segments:
         items = {item.id: item for item in results.items or ()}
-        return [_stretch(stretch, items, speakers) for stretch in results.audio_segments]
+        return in_time_order(_stretch(one, items, speakers) for one in results.audio_segments)
     if channels := _channels(results):
         return in_time_order(
             segment

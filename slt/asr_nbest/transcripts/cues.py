@@ -15,8 +15,8 @@ from slt.core.lattice import Lattice
 
 Cue = tuple[str, float, float, str]  # id, start, end, text with its markup
 
-_CLOCK = r"(?:([0-9]{1,4}+):)?([0-9]{1,2}+):([0-9]{1,2}+(?:[.,][0-9]{1,9}+)?+)(?![:0-9])"
-TIMING = re.compile(rf"\n[^\S\n]*+{_CLOCK}[^\S\n]*+[-–—]{{1,3}} ?>[^\S\n]*+{_CLOCK}.*")
+CLOCK = r"(?:([0-9]{1,4}+):)?([0-9]{1,2}+):([0-9]{1,2}+(?:[.,][0-9]{1,9}+)?+)(?![:0-9])"
+TIMING = re.compile(rf"\n[^\S\n]*+{CLOCK}[^\S\n]*+[-–—]{{1,3}} ?>[^\S\n]*+{CLOCK}.*")
 _LIKE_TIMING = re.compile(
     r"\n[^\S\n]*+(\S{0,20}\d ?--> ?-?\d.*|\d\d:\d\d:\d\d[,.]\d{3}(?!\d)[^\w\n]*+[\d:,.]*+$)", re.M
 )
@@ -29,7 +29,7 @@ _TAG = re.compile(
 _BREAK = re.compile(r"<br ?/?>|\\[Nh](?![a-z]{2,}\\)")
 _MARKUP = re.compile(r"[<{&\\]")
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_EVENT = re.compile(rf"<{_CLOCK}>|<v(?:\.[^ <>]{{0,99}})? ([^<>]{{0,200}})>")
+_EVENT = re.compile(rf"<{CLOCK}>|<v(?:\.[^ <>]{{0,99}})? ([^<>]{{0,200}})>")
 _FLASH = 0.05  # seconds; rolling captions show the finished line for 10 ms
 
 
@@ -66,7 +66,7 @@ def _cues(source: Source, text: str, divide: Callable[[str, bool], tuple[str, st
     cues: list[Cue] = []
     for timing, stop in zip(timings, ends[1:], strict=True):
         h, m, s, h2, m2, s2 = timing.groups()
-        start, end = _seconds(h, m, s), _seconds(h2, m2, s2)
+        start, end = seconds_of(h, m, s), seconds_of(h2, m2, s2)
         if timing.end() == len(text) and _CUT_TIMING.search(timing[0]):
             raise fault("the file is cut short in the times of a cue", timing.start())
         if end < start:
@@ -77,7 +77,7 @@ def _cues(source: Source, text: str, divide: Callable[[str, bool], tuple[str, st
     return cues
 
 
-def _seconds(hours: str | None, minutes: str, seconds: str) -> float:
+def seconds_of(hours: str | None, minutes: str, seconds: str) -> float:
     whole = (int(hours) * 60 if hours else 0) + int(minutes)
     return round((whole * 60 + float(seconds.replace(",", "."))) * 1000) / 1000
 
@@ -154,7 +154,7 @@ def _stretches(parts: list[str], start: float, end: float) -> list[Word]:
         before = stretches[-1]
         word = Word(_plain(text).strip(), None, None, None, before.speaker)
         if voice is None:
-            word.start = before.end = min(max(_seconds(hours, minutes, seconds), start), end)
+            word.start = before.end = min(max(seconds_of(hours, minutes, seconds), start), end)
         else:
             word.speaker = label(_plain(voice))
             word.start = None if before.text else before.start

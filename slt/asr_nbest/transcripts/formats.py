@@ -15,6 +15,7 @@ from slt.asr_nbest.transcripts import (
     vosk,
     webvtt,
     whisper,
+    whisper_console,
     whisper_cpp,
     whisper_tsv,
 )
@@ -32,6 +33,7 @@ READERS: dict[str, Any] = {
     "whisper-tsv": whisper_tsv,
     "vtt": webvtt,
     "srt": srt,
+    "whisper-console": whisper_console,
     "xml": mteval,
     "yaml": mustc,
 }

@@ -12,6 +12,7 @@ from slt.asr_nbest.transcripts.timed import label, text_path
 from slt.core.errors import excerpt
 from slt.core.files import read_lines
 from slt.core.lattice import Lattice
+from slt.core.progress import log
 
 Entry = tuple[int, dict[str, str]]  # the line on which it starts, and its fields
 
@@ -23,6 +24,7 @@ _USUAL = re.compile(
     rf"- \{{duration: {_VALUE}, offset: {_VALUE}, (?:[ru]W: \d++, )*+"
     rf"speaker_id: {_VALUE}, wav: {_VALUE}\}}"
 )
+_NO_WORDS = "A segment list has only times; name the file of its words with --transcript."
 _LONGEST = 1e9  # seconds
 
 
@@ -54,7 +56,8 @@ def _names(wav: str, speaker: str | None) -> tuple[str | None, str | None]:
 def _texts(source: Source, count: int) -> list[str]:
     path = source.options.transcript
     if path is None:
-        source.note("A segment list has only times; name the file of its words with --transcript.")
+        log.warning("%s: %s", source.path, _NO_WORDS)
+        source.note(_NO_WORDS)
         return [""] * count
     lines = list(read_lines(path, source.options.encoding))
     while len(lines) > count and not lines[-1].strip():

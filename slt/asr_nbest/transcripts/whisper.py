@@ -62,7 +62,7 @@ def _segments(source: Source) -> Iterator[Lattice]:
             _deal_words(whole.words or [], whole.segments)
             yield from map(_lattice, whole.segments)
         elif whole.chunks:
-            yield from _chunks(whole.chunks)
+            yield from _chunks(whole.chunks, whole.text)
         elif whole.text is None:
             if whole.segments is None:
                 raise source.error('found an object with no "segments" or "text" of Whisper\'s')
@@ -72,12 +72,13 @@ def _segments(source: Source) -> Iterator[Lattice]:
             yield from cut(_words(whole))
 
 
-def _chunks(chunks: list[_Segment]) -> Iterator[Lattice]:
+def _chunks(chunks: list[_Segment], text: str | None) -> Iterator[Lattice]:
     """The chunks of a Transformers pipeline are either segments or words."""
     if len(chunks) > 1 and all(len(chunk.text.split()) < 2 for chunk in chunks):
         words = [Word(chunk.text.strip(), *(chunk.timestamp or ())) for chunk in chunks]
-        text = without_sounds("".join(chunk.text for chunk in chunks).strip())
-        return iter(cut(fitted(text, words, pieces=True)))
+        if any(chunk.text.startswith(" ") for chunk in chunks):  # CTC models write no spaces.
+            text = "".join(chunk.text for chunk in chunks)
+        return iter(cut(fitted(text and without_sounds(text.strip()), words, pieces=True)))
     return map(_lattice, chunks)
 
 

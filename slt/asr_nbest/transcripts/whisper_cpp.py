@@ -1,14 +1,22 @@
 """whisper.cpp's JSON. The full form lists each segment's subword tokens."""
 
+import re
+from codecs import getincrementaldecoder
 from collections.abc import Iterator
+from pathlib import Path
 
-from slt.asr_nbest.source import Source
+from slt.asr_nbest.limits import MAX_CHARACTERS
+from slt.asr_nbest.source import Source, first_bytes
 from slt.asr_nbest.transcripts.cutting import cut, numbered
 from slt.asr_nbest.transcripts.documents import Label, Record, Score, Time, field_names, records
 from slt.asr_nbest.transcripts.matching import fitted
 from slt.asr_nbest.transcripts.sounds import without_sounds
 from slt.asr_nbest.transcripts.timed import Word, fill_in, label, path_of
+from slt.core.files import FilePath
 from slt.core.lattice import Lattice
+
+_OPENING = re.compile(rb'\{\s*"systeminfo"')
+_TEXT = re.compile(rb'"text": ?"((?:[^"\\]++|\\.)*+)"(?=(,\s*+"(?:timestamps|id)")?)')
 
 
 class _Offsets(Record, rename={"start": "from", "end": "to"}):
@@ -36,6 +44,28 @@ class _Transcript(Record):
 def matches(source: Source) -> bool:
     names = field_names(source)
     return "systeminfo" in names or {"transcription", "offsets"} <= names
+
+
+def mended(path: FilePath, encoding: str) -> str | None:
+    """The text of a file that is not UTF-8 only because its tokens split characters; else None.
+
+    Tokens are runs of bytes, and are written as they are. A character goes to the one that ends it.
+    """
+    is_json = encoding == "utf-8" and ".json" in Path(path).suffixes
+    if not (is_json and _OPENING.match(first_bytes(path, 100))):
+        return None
+    content = first_bytes(path, MAX_CHARACTERS + 1)
+    if len(content) > MAX_CHARACTERS or content.isascii():
+        return None
+    segments, tokens = (getincrementaldecoder("utf-8")() for _ in range(2))
+
+    def whole(text: re.Match[bytes]) -> bytes:
+        return b'"text": "%s"' % (tokens if text[2] else segments).decode(text[1]).encode()
+
+    try:
+        return _TEXT.sub(whole, content).decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def read(source: Source) -> Iterator[Lattice]:

@@ -139,6 +139,12 @@ FIXTURES = {
         "3\n01:00:04,000 --> 01:00:05,000\n1984\n\n4\n01:00:05,000 --> 01:00:06,000\n1984\n",
         ["Take f(x) if a < b", "", "1984", "1984"],
     ),
+    "whisper-console": (
+        "Detected language: English\n[00:01.000 --> 00:03.500]  Well, \x1b[38;5;71myes\x1b[0m.\n"
+        "[00:00:04.000 --> 00:00:05.000]   [BLANK_AUDIO]\n"
+        "[01:00:05.000 --> 01:00:06.000]  (speaker 1) No.\n\nwhisper_print_timings: 1 ms\n",
+        ["Well, yes.", "", "No."],
+    ),
     "vtt": (ROLLING, ["we agree", "yes", "yes"]),
     "xml": (
         '<!DOCTYPE mteval [<!ENTITY x "expanded">]>\n<mteval><srcset>\n<doc docid="a">\n'

@@ -4,9 +4,18 @@ from math import exp
 import pytest
 from pytest import approx
 
+from slt.asr_nbest.registry import read
 from slt.asr_nbest.transcripts.cutting import MAX_WORDS
+from slt.core.errors import InputError
 from slt.lattices.paths import posteriors
-from tests.asr_nbest.transcripts.fixtures import FIXTURES, aws_items, google_words, timed, watson
+from tests.asr_nbest.transcripts.fixtures import (
+    FIXTURES,
+    aws_items,
+    google_words,
+    speechmatics,
+    timed,
+    watson,
+)
 from tests.asr_nbest.transcripts.reading import best, hypotheses, load, texts
 
 
@@ -127,3 +136,118 @@ def test_a_watson_stream_keeps_final_results_and_late_speakers(tmp_path):
     ]
     read = load(tmp_path, "\n".join(map(json.dumps, messages)), "ibm")
     assert (texts(read), read[0].speakers) == (["hello", "bye"], ["0"])
+
+
+def test_whisper_cpp_s_tokens_may_split_a_character(tmp_path):
+    def part(text, start, end):
+        return {"text": text.decode("latin-1"), "offsets": {"from": start, "to": end}}
+
+    def save(*tokens):
+        listed = [
+            {"text": "", "timestamps": {}} | part(text, 1000 * n, 1000 * n + 1000)
+            for n, text in enumerate(tokens)
+        ]
+        segment = part(b"".join(tokens), 0, 3000) | {"tokens": listed}
+        content = json.dumps({"systeminfo": "", "transcription": [segment]}, ensure_ascii=False)
+        (tmp_path / "talk.json").write_bytes(content.encode("latin-1"))
+        return tmp_path / "talk.json"
+
+    (segment,) = read(save(b" Dvo\xc5", b"\x99\xc3\xa1k", b' "x"'))
+    assert (segment.words, segment.ends) == (["Dvořák", '"x"'], [2, 3])
+    with pytest.raises(InputError, match="not utf-8"):
+        read(save(b" caf\xe9", b" noir"))
+
+
+def as_stream(*messages):
+    return "\n".join(map(json.dumps, messages))
+
+
+def test_a_deepgram_stream_keeps_its_final_results(tmp_path):
+    def result(final, *said, at=0):
+        listed = [{"transcript": text, "words": timed(text, at=at)} for text in said]
+        return {"type": "Results", "is_final": final, "channel": {"alternatives": listed}}
+
+    stream = as_stream(
+        {"type": "SpeechStarted", "channel": [0, 1], "timestamp": 0},
+        result(False, "we"),
+        result(True, "we won", "we one"),
+        result(True, ""),
+        {"type": "UtteranceEnd", "channel": [0, 1], "last_word_end": 2},
+        result(True, "yes", at=5),
+        {"type": "Metadata", "transaction_key": "deprecated", "channels": 1},
+    )
+    first, second = load(tmp_path, stream, "deepgram")
+    assert (hypotheses(first), texts([second]), second.start) == (["we won", "we one"], ["yes"], 5)
+
+
+def test_sentences_run_on_across_the_messages_of_a_speechmatics_stream(tmp_path):
+    stream = as_stream(
+        {"message": "RecognitionStarted", "id": "a"},
+        {"message": "AddPartialTranscript", "results": [speechmatics("Wee", 0)]},
+        {"message": "AddTranscript", "results": [speechmatics("We", 0)]},
+        {"message": "AddTranscript", "results": [speechmatics("won", 1)]},
+        {"message": "AddTranscript", "results": [speechmatics(".", 2, "punctuation")]},
+        {"message": "AddTranscript", "results": [speechmatics("Yes", 2)]},
+        {"message": "EndOfTranscript"},
+    )
+    assert texts(load(tmp_path, stream, "speechmatics")) == ["We won.", "Yes"]
+
+
+def test_azure_s_fast_transcription(tmp_path):
+    def span(start, length):
+        return {"offsetMilliseconds": start, "durationMilliseconds": length}
+
+    words = [{"text": "Good", **span(500, 250)}, {"text": "day.", **span(750, 750)}]
+    phrases = [
+        {"channel": 1, "text": "Hi.", **span(2000, 500)},
+        {"channel": 0, "text": "Good day.", "words": words, "confidence": 0.8, **span(500, 1000)},
+    ]
+    content = {"durationMilliseconds": 2500, "combinedPhrases": [{"text": ""}], "phrases": phrases}
+    first, second = load(tmp_path, content, "azure")
+    assert (first.words, first.starts, first.end) == (["Good", "day."], [0.5, 0.75], 1.5)
+    assert (first.confidences, second.speakers) == ([0.8, 0.8], ["channel 1"])
+
+
+def test_aws_audio_segments_name_their_items(tmp_path):
+    items = [item | {"id": n} for n, item in enumerate(aws_items("We won . Yes"))]
+    stretches = [
+        {"id": 0, "transcript": "We won.", "start_time": "0", "end_time": "2", "items": [0, 1, 2]},
+        {"id": 1, "start_time": "2", "end_time": "3", "items": [3], "speaker_label": "spk_1"},
+    ]
+    segments = load(tmp_path, {"results": {"items": items, "audio_segments": stretches}}, "aws")
+    assert texts(segments) == ["We won.", "Yes"]
+    assert (segments[0].starts, segments[1].speakers) == ([0, 1], ["spk_1"])
+
+
+@pytest.mark.parametrize("form", ["listed", "labelled", "stretches"])
+def test_aws_channels_make_a_conversation(tmp_path, form):
+    items = aws_items("Hi . Yes ? Bye .")
+    for n, item in enumerate(items):
+        item |= {"id": n, "channel_label": f"ch_{n // 2 % 2}"}
+    results = {"items": items}
+    if form == "listed":
+        own = {"ch_0": items[:2] + items[4:], "ch_1": items[2:4]}
+        channels = [{"channel_label": name, "items": own[name]} for name in own]
+        results["channel_labels"] = {"channels": channels}
+    elif form == "stretches":
+        results["audio_segments"] = [
+            {"start_time": n, "end_time": n + 1, "items": [2 * n, 2 * n + 1]} for n in (0, 2, 1)
+        ]
+    segments = load(tmp_path, {"jobName": "a", "results": results}, "aws")
+    assert texts(segments) == ["Hi.", "Yes?", "Bye."]
+    assert [segment.speakers for segment in segments] == [["ch_0"], ["ch_1"], ["ch_0"]]
+
+
+@pytest.mark.parametrize(
+    ("chunks", "starts"),
+    [
+        ([(" We won.", 0, 2), (" Yes", 2, None)], None),
+        ([(" We", 0, 1), (" won.", 1, 2), (" Yes", 2, None)], [0, 1]),
+        ([("We", 0, 1), ("won.", 1, 2), ("Yes", 2, 3)], [0, 1]),  # as CTC models write them
+    ],
+)
+def test_the_chunks_of_transformers_are_segments_or_words(tmp_path, chunks, starts):
+    listed = [{"text": text, "timestamp": times} for text, *times in chunks]
+    segments = load(tmp_path, {"text": " We won. Yes", "chunks": listed}, "whisper")
+    assert texts(segments) == ["We won.", "Yes"]
+    assert (segments[0].starts, segments[0].end, segments[1].start) == (starts, 2, 2)

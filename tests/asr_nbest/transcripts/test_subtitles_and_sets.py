@@ -68,3 +68,26 @@ def test_a_segment_list_takes_its_words_from_a_transcript(tmp_path):
 def test_whisper_s_table_as_spreadsheets_save_it(tmp_path, content):
     (read,) = load(tmp_path, content, "whisper-tsv")
     assert (read.words, read.start, read.end) == (['"Go,"', "I", "said."], 0, 1.5)
+
+
+def test_an_stm_line_is_a_segment(tmp_path):
+    content = (
+        ';; LABEL "o" "Overall" ""\n'
+        "talk A anna 0.50 2.25 <o,f0,female> so { it { is / was } / it's / @ } (uh) and/or fine\n"
+        "talk A gap 2.25 3.00 IGNORE_TIME_SEGMENT_IN_SCORING\ntalk B 7 3.00 4.00\n"
+        "talk B 7 4.00 5.00 { @ / um } 1984\n"
+    )
+    segments = load(tmp_path, content, "stm")
+    assert texts(segments) == ["so it is uh and/or fine", "", "", "1984"]
+    first = segments[0]
+    assert (first.talk, first.start, first.end, first.speakers[0]) == ("talk", 0.5, 2.25, "anna")
+
+
+def test_what_whisper_prints_has_times_and_speakers(tmp_path):
+    first, _, last = load(tmp_path, FIXTURES["whisper-console"][0], "whisper-console")
+    assert (first.start, first.end, last.start, last.speakers) == (1, 3.5, 3605, ["1"])
+
+
+def test_a_segment_list_without_its_words_warns(tmp_path, caplog):
+    load(tmp_path, FIXTURES["yaml"][0], "yaml")
+    assert "--transcript" in caplog.text
