@@ -10,7 +10,7 @@ from slt.core.arrays import Array
 from slt.core.errors import SltError
 from slt.core.lattice import ASR, Lattice, Recording
 from slt.lattices.ballots import Ballot, ballots_of, discount_loops, join_numbers, likeliest
-from slt.lattices.boundaries import ends_sentence
+from slt.lattices.boundaries import ends_sentence, is_abbreviation
 from slt.lattices.matching import distance
 from slt.lattices.pairing import Group, check_same_speech, shared_segments
 from slt.lattices.voting import Column, Entry, Voter, columns_of, count, network_of
@@ -20,6 +20,7 @@ TRUST = 0.25
 
 _LEAST_WEIGHT, _LEAST_NOVELTY = 0.75, 0.5  # Two systems always outvote one.
 _PRIOR_EDITS = 20  # Few edits say little about a system.
+_WORDS_PER_MARK = 100  # at most, in a system that punctuates
 _TIE_BREAK = 1e-6  # Lets one system win every tie, so that two readings are not mixed.
 
 
@@ -85,9 +86,13 @@ def _text(lattice: Lattice) -> str:
     return " ".join(lattice.written or lattice.words)
 
 
-def _is_formatted(system: _System) -> bool:
-    text = " ".join(map(_text, system.segments)) + " "
-    return text not in (text.lower(), text.upper()) or any(m in text for m in (". ", ", ", "。"))
+def _style(system: _System) -> tuple[bool, bool]:
+    """Whether it writes case, and whether marks. Some write only `I`, names and `U.S.`."""
+    text = " ".join(map(_text, system.segments))
+    words = text.split()
+    marked = sum(word.endswith(tuple(".,?!")) and not is_abbreviation(word) for word in words)
+    punctuated = marked * _WORDS_PER_MARK >= len(words) or "。" in text
+    return text not in (text.lower(), text.upper()), punctuated
 
 
 def _running_text(system: _System, groups: list[Group] | None, number: int) -> list[str]:
@@ -114,7 +119,7 @@ def _voters(systems: list[_System], edits: Array) -> list[Voter]:
     usual = np.median(edits[np.triu_indices(len(systems), 1)])
     novelty = np.clip((edits + _PRIOR_EDITS) / (usual + _PRIOR_EDITS), _LEAST_NOVELTY, 1.0)
     return [
-        Voter(weight, row, _is_formatted(system), system.score_name)
+        Voter(weight, row, *_style(system), system.score_name)
         for weight, row, system in zip(weights.tolist(), novelty.tolist(), systems, strict=True)
     ]
 

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from slt.core.lattice import ASR, EMPTY, Lattice
 from slt.core.text import split_marks
 from slt.lattices.ballots import Ballot, Word
+from slt.lattices.boundaries import is_abbreviation
 from slt.lattices.build import from_slots
 from slt.lattices.matching import align
 
@@ -19,7 +20,8 @@ SHARPNESS = 2.0
 
 _SHORTEST_DROP = 5  # words
 _DROP_WEIGHT = 0.7  # Silence over a long stretch loses one to one, and wins two to one.
-_PLAIN_WEIGHT = 0.01  # the say in written forms of a system that writes no case or marks
+_STYLE_WEIGHT = 0.01  # Each of case and marks that a system lacks scales its say in written forms.
+_MARKS = ".,?!:;…。，、？！"
 _ROUNDING = 1e-9
 _SILENCE = Word(EMPTY, 1.0, None, None, None, "")
 
@@ -31,8 +33,8 @@ class Voter(NamedTuple):
     weight: float
     novelty: Sequence[float]
     """By system, how much of its weight it adds to a word that that system has voted for."""
-    formatted: bool
-    """Whether it writes case or marks."""
+    cased: bool
+    punctuated: bool
     score_name: str | None
 
 
@@ -87,12 +89,15 @@ def _slot(column: Column, voters: Sequence[Voter], silences: Sequence[float]) ->
     totals: dict[str, float] = defaultdict(float)
     votes: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(voters))
     forms: dict[str, list[tuple[float, Word]]] = defaultdict(list)
+    mark = _mark_after(column, voters)
     for system, (ballot, voter) in enumerate(zip(column, voters, strict=True)):
         weight, rest = voter.weight * (ballot.weight if ballot else silences[system]), 1.0
         for key, word in ballot.words.items() if ballot else ():
             totals[key] += weight * word.share * _novelty(voter, votes[key])
             votes[key][system] = word.share
-            say = weight * word.share * (1.0 if voter.formatted else _PLAIN_WEIGHT)
+            if mark and not voter.punctuated and word.written[-1:].isalnum():
+                word = word._replace(written=word.written + mark)
+            say = weight * word.share * _STYLE_WEIGHT ** (2 - voter.cased - voter.punctuated)
             forms[key].append((say, word))
             rest -= word.share
         if rest > _ROUNDING and weight:
@@ -113,6 +118,15 @@ def _slot(column: Column, voters: Sequence[Voter], silences: Sequence[float]) ->
             word = _SILENCE._replace(share=share)
         slot.append(Entry(word, votes[key]))
     return slot
+
+
+def _mark_after(column: Column, voters: Sequence[Voter]) -> str:
+    """What the first system that writes marks has here. It holds even if its word is outvoted."""
+    for ballot, voter in zip(column, voters, strict=True):
+        if ballot and voter.punctuated:
+            written = ballot.words[ballot.key].written
+            return "" if is_abbreviation(written) else written[len(written.rstrip(_MARKS)) :]
+    return ""
 
 
 def _novelty(voter: Voter, votes: Sequence[float]) -> float:

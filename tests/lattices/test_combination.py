@@ -40,6 +40,8 @@ LONG = "so we went down to the river and sat there until dark"
     [
         (["a cat sat", "the hat sat", "the cat sad"], "the cat sat"),
         (["Hello, Paris.", "hello paris", "hello paris"], "Hello, Paris."),
+        (["So I left. Yes.", "so I left yes", "so I left yes"], "So I left. Yes."),
+        (["So I laughed. Yes.", "so I left yes", "so I left yes"], "So I left. Yes."),
         (["A well-known fact.", "A well-known fact.", "a well known fat"], "A well-known fact."),
         (["It's 25 now.", "it's twenty five now", "it's twenty nine now"], "It's 25 now."),
         (["in 1905 he", "in nineteen oh five he", "in nine he"], "in 1905 he"),
