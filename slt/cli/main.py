@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -61,6 +62,8 @@ def _slt(
 
 def main() -> None:
     gc.set_threshold(100_000)  # We make millions of small records, and no cycles of them.
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, _terminate)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
@@ -81,6 +84,12 @@ def main() -> None:
         sys.exit("slt: out of memory")
     finally:
         gc.freeze()  # Spares a last collection over all of Numba.
+
+
+def _terminate(number: int, _: object) -> None:
+    """Unwind as on Ctrl-C, so that drafts are removed. A second signal kills at once."""
+    signal.signal(number, signal.SIG_DFL)
+    sys.exit(128 + number)
 
 
 def _abandon_output() -> None:

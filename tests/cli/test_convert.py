@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 
@@ -34,3 +37,15 @@ def test_mistakes_are_named_and_lose_nothing(slt, heard):
 def test_translating_a_combination(slt, heard, tiny_model):
     code, out, _ = slt("translate", *heard, "--combine", "-m", tiny_model)
     assert (code, out) == (0, "The house is red.\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+def test_a_terminated_run_leaves_no_draft(tmp_path):
+    command = [sys.executable, "-m", "slt", "convert", "-", "-o", tmp_path / "out.txt"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as run:
+        run.stdin.write(b"so we went home\n" * 150_000)  # It returns once most has been read.
+        run.stdin.flush()
+        assert list(tmp_path.iterdir())
+        run.terminate()
+        assert run.wait(60) == 143
+    assert not list(tmp_path.iterdir())
