@@ -5,6 +5,7 @@ Qt's list brings scrolling, wrapping, mirroring, keys and a voice for screen rea
 
 import unicodedata
 from collections.abc import Iterable
+from typing import cast
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QPen
@@ -79,7 +80,7 @@ class DrawnList(QListWidget):
         if flowing:
             self.setFlow(self.Flow.LeftToRight)
             self.setWrapping(True)
-            self.setSpacing(3)
+            self.setSpacing(2)
 
     def fill(self, spoken: Iterable[str], current: int = 0) -> None:
         """An item for each text, which is what a screen reader says of it."""
@@ -153,11 +154,11 @@ class DrawnList(QListWidget):
 
 class _Delegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return option.widget.size_of(index.row())
+        return cast(DrawnList, option.widget).size_of(index.row())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(option.palette.text().color())
-        option.widget.draw(painter, option.rect, index.row())
+        cast(DrawnList, option.widget).draw(painter, option.rect, index.row())
         painter.restore()

@@ -72,6 +72,7 @@ class EntryList(DrawnList):
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         if runs_right_to_left(entry.text):
             option.setTextDirection(Qt.LayoutDirection.RightToLeft)
+            option.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute)
         layout.setTextOption(option)
         layout.setCacheEnabled(True)
         metrics, width = self.fontMetrics(), max(self.room() - sum(self._margins), 40)

@@ -25,6 +25,7 @@ BEST, CHOSEN, NOTHING = "★", "✓", "—"
 _FOLDED = 3
 """How many of a slot's likeliest words show until it is unfolded."""
 _SURE = 0.9
+_LEAST_BAR = 0.03
 _WIDEST_WORD = 220
 _CLEAR = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
@@ -138,7 +139,8 @@ class NetworkView(DrawnList):
     def size_of(self, number: int) -> QSize:
         words, metrics = self.shown(number), self.fontMetrics()
         text = max(metrics.horizontalAdvance(word.text or NOTHING) for word in words)
-        width = min(text, _WIDEST_WORD) + self._beside_word() + 2 * PADDING
+        beside = 2 if _undisputed(words) else self._beside_word()
+        width = min(text, _WIDEST_WORD) + beside + 2 * PADDING
         lines = len(words) + bool(self._hidden(number))
         return QSize(min(width, self.room()), lines * self._line_height())
 
@@ -146,12 +148,17 @@ class NetworkView(DrawnList):
         words, height = self.shown(number), self._line_height()
         area.setHeight(self.size_of(number).height())
         draw_box(painter, area, self.palette().alternateBase().color(), colours().line)
+        painter.setLayoutDirection(self.layoutDirection())
         cells = [
             QRect(area.left(), area.top() + line * height, area.width(), height)
             for line in range(len(words) + 1)
         ]
-        for word, cell in zip(words, cells, strict=False):
-            self._draw_word(painter, cell, word)
+        if _undisputed(words):
+            draw_box(painter, area, colours().accent_fill)
+            self._draw_text(painter, area.adjusted(PADDING + 1, 0, -PADDING, -2), words[0])
+        else:
+            for word, cell in zip(words, cells, strict=False):
+                self._draw_rival(painter, cell, word)
         if hidden := self._hidden(number):
             painter.setFont(self._small())
             painter.setPen(colours().muted)
@@ -159,11 +166,11 @@ class NetworkView(DrawnList):
         if self.has_cursor(number):
             draw_box(painter, cells[self._cursor], edge=self.palette().text().color(), width=2)
 
-    def _draw_word(self, painter: QPainter, cell: QRect, word: Word) -> None:
+    def _draw_rival(self, painter: QPainter, cell: QRect, word: Word) -> None:
         own, mark = colours(), self._mark_width()
         if word.chosen:
             fill = own.accent_fill if word.best else own.warning_fill
-            draw_box(painter, cell, fill, own.accent if word.best else own.warning)
+            draw_box(painter, cell, fill, None if word.best else own.warning)
         inner = cell.adjusted(PADDING - 1, 0, 1 - PADDING, -2)
 
         def mirrored(left: int, top: int, right: int, bottom: int) -> QRect:
@@ -171,20 +178,21 @@ class NetworkView(DrawnList):
             return QStyle.visualRect(self.layoutDirection(), inner, part)
 
         rest = round(inner.width() * (1 - min(word.posterior, 1)))
-        painter.fillRect(mirrored(0, inner.height() - 2, -rest, 0), own.accent)
-        painter.setLayoutDirection(self.layoutDirection())
+        if word.posterior >= _LEAST_BAR:
+            painter.fillRect(mirrored(0, inner.height() - 2, -rest, 0), own.accent)
         painter.setFont(self._small())
         painter.setPen(own.muted)
         painter.drawText(inner, TRAILING, "typed" if word.typed else percent(word.posterior))
-        marks = CHOSEN if word.chosen else ""
         painter.setPen(self.palette().text().color())
-        painter.drawText(inner, LEADING, marks)
+        painter.drawText(inner, LEADING, CHOSEN * word.chosen)
         if word.best:
             painter.setPen(own.muted if word.chosen else own.warning)
             painter.drawText(mirrored(0, 0, -self._share_width(), 0), TRAILING, BEST)
+        self._draw_text(painter, mirrored(mark, 0, mark - self._beside_word(), 0), word)
+
+    def _draw_text(self, painter: QPainter, space: QRect, word: Word) -> None:
         painter.setFont(self.font())
-        painter.setPen(self.palette().text().color() if word.text else own.muted)
-        space = mirrored(mark, 0, mark - self._beside_word(), 0)
+        painter.setPen(self.palette().text().color() if word.text else colours().muted)
         text = self.fontMetrics().elidedText(word.text, Qt.TextElideMode.ElideRight, space.width())
         painter.drawText(space, LEADING | Qt.TextFlag.TextSingleLine, text or NOTHING)
 
@@ -281,6 +289,11 @@ class _Editor(QLineEdit):
 
 def _letters(event: QKeyEvent) -> str:
     return event.text().strip() if event.text().isprintable() and is_plain(event) else ""
+
+
+def _undisputed(words: Sequence[Word]) -> bool:
+    """Such a slot shows its word alone, so that the eye goes to the doubtful ones."""
+    return len(words) == 1 and words[0].posterior > 0.995
 
 
 def _chosen(words: Sequence[Word]) -> int:

@@ -67,6 +67,8 @@ class Inspector(QWidget):
         self.network.placeholder = "Nothing was heard" if inspection else "No segment is selected"
         self.network.show_slots(inspection.slots if inspection else (), _same(old, inspection))
         self._draw_page()
+        for action in self._actions:
+            action.setEnabled(inspection is not None)
 
     def show_alternatives(self, key: int, alternatives: Sequence[Alternative]) -> None:
         """A late answer, for a segment that is no longer shown, is ignored."""
@@ -90,7 +92,7 @@ class Inspector(QWidget):
         orientation = Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical
         if orientation != self._splitter.orientation() or not event.oldSize().isValid():
             self._splitter.setOrientation(orientation)
-            self._splitter.setSizes([6000, 4000] if wide else [5500, 4500])
+            self._splitter.setSizes([5700, 4300])
 
     @property
     def _key(self) -> int | None:

@@ -28,14 +28,14 @@ class PhraseView(QWidget):
         self.options.used.connect(self._use)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(3)
+        grid.setSpacing(6)
         for row, side in enumerate([self.source, self.target]):
             grid.addWidget(side, row, 0)
             side.picked.connect(self._select)
             side.confirmed.connect(self.options.setFocus)
         grid.addWidget(self.options, 0, 1, 2, 1)
-        grid.setColumnStretch(0, 5)
-        grid.setColumnStretch(1, 3)
+        grid.setColumnStretch(0, 2)
+        grid.setColumnStretch(1, 1)
         self.setFocusProxy(self.target)
 
     def show_phrases(self, phrases: Sequence[Phrase], keep_place: bool = False) -> None:
