@@ -15,7 +15,7 @@ from slt.core.tokens import spacing_of
 from slt.core.vocabulary import Vocabulary
 from slt.core.word_splitting import split_words
 from slt.enrich.case import CaseModel
-from slt.enrich.cues import Cues, checked_cues, cue_odds
+from slt.enrich.cues import Cues, bare_cues, checked_cues, cue_odds
 from slt.enrich.marks import N_MARKS, NONE, typeset, written_marks
 from slt.enrich.punctuation import Method, PunctuationModel, allowed_marks, in_closed_segment
 from slt.enrich.spelling import LOWER, respell
@@ -88,10 +88,10 @@ class Enricher:
     ) -> list[Enriched]:
         """Enrich segments, each on its own. Capitals and marks that are there already stay."""
         segments, stream = self._read(sentences)
-        odds = None if cues is None else cue_odds(stream, cues, segments.lengths)
+        heard = None if cues is None else bare_cues(stream, cues, segments.lengths)
         closed = in_closed_segment(stream)
         words = list(chain.from_iterable(sentences))
-        whole = self._enriched(words, segments.offsets, stream, closed, odds, punctuation, case)
+        whole = self._enriched(words, segments.offsets, stream, closed, heard, punctuation, case)
         return list(map(whole.part, starmap(slice, pairwise(segments.offsets.tolist()))))
 
     def enrich_stream(
@@ -111,15 +111,15 @@ class Enricher:
 
         def enriched() -> Enriched:
             segments, stream = self._read([words])
-            odds = cue_odds(stream, [Cues(pauses, turns)], segments.lengths)
+            heard = bare_cues(stream, [Cues(pauses, turns)], segments.lengths)
             closed = in_closed_segment(stream) & (len(words) <= CORE)  # Longer ones cannot wait.
             return self._enriched(
-                words.copy(), segments.offsets, stream, closed, odds, punctuation, case
+                words.copy(), segments.offsets, stream, closed, heard, punctuation, case
             )
 
-        for chunk, heard in zip(chunks, repeat(None) if cues is None else cues, strict=False):
+        for chunk, own in zip(chunks, repeat(None) if cues is None else cues, strict=False):
             words += chunk
-            new = checked_cues(heard, len(chunk))
+            new = checked_cues(own, len(chunk))
             pauses, turns = np.append(pauses, new.pauses), np.append(turns, new.speaker_changes)
             sure = (len(words) - _LOOK_AHEAD) // CORE * CORE
             if sure > done:
@@ -136,7 +136,7 @@ class Enricher:
         offsets: Array,
         stream: Stream,
         closed: Array,
-        odds: Array | None,
+        heard: Cues | None,
         punctuation: bool,
         case: bool,
     ) -> Enriched:
@@ -145,7 +145,7 @@ class Enricher:
         marks, new_marks = stream.marks, np.full(len(words), NONE)
         mark_confidences, case_confidences = np.ones((2, len(words)))
         if punctuation and self.punctuation:
-            posteriors = self._posteriors(windows, closed, odds)
+            posteriors = self._posteriors(windows, closed, heard)
             marks = self.punctuation.decide(posteriors)
             hosted = np.flatnonzero((stream.hosts >= 0) & (stream.marks == NONE))
             new_marks[stream.hosts[hosted]] = marks[hosted]
@@ -170,8 +170,10 @@ class Enricher:
         probabilities = np.eye(N_MARKS)[np.full(len(segments.values), NONE)]
         places = np.where(stream.hosts >= 0, stream.hosts, stream.sources)
         closing = np.diff(stream.sources, append=-1) != 0  # the last bare word of a written one
-        odds = None if cues is None else cue_odds(stream, cues, segments.lengths)
-        found = self._posteriors(Windows(stream, segments.offsets), in_closed_segment(stream), odds)
+        heard = None if cues is None else bare_cues(stream, cues, segments.lengths)
+        found = self._posteriors(
+            Windows(stream, segments.offsets), in_closed_segment(stream), heard
+        )
         probabilities[places[closing]] = found[closing]
         return [probabilities[start:end] for start, end in pairwise(segments.offsets.tolist())]
 
@@ -180,14 +182,14 @@ class Enricher:
         segments = written.add_sentences(sentences)
         return segments, self.reader.read(written, segments)
 
-    def _posteriors(self, windows: Windows, closed: Array, odds: Array | None) -> Array:
+    def _posteriors(self, windows: Windows, closed: Array, heard: Cues | None) -> Array:
         """float64 [bare words, N_MARKS]. No mark is new where `closed`."""
         if not self.punctuation:
             return np.eye(N_MARKS)[windows.stream.marks[windows.deciding]]
         allowed = allowed_marks(windows.stream, closed[windows.positions] | windows.punctuated())
         scores = self.punctuation.scores(windows.stream, allowed)[windows.deciding]
-        if odds is not None:
-            scores *= odds
+        if heard is not None:
+            scores *= cue_odds(heard, windows, self.punctuation.pause_power)
         return scores / reduce(np.add, scores.T)[:, None]
 
     def _recase(self, model: CaseModel, stream: Stream, tags: Array, words: list[str]) -> None:

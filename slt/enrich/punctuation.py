@@ -22,6 +22,8 @@ _NGRAM_BIASES, _NETWORK_BIASES = (1.8, 2.0), (1.25, 1.4)
 # A short segment is mostly one sentence. The network has learnt part of that.
 _SEGMENT_LENGTHS = 30, 100
 _NGRAM_ENDING_ODDS, _NETWORK_ENDING_ODDS = (0.075, 1.0), (0.3, 1.0)
+# People pause where the words suggest a break, mark or no mark, so full odds would count it twice.
+_NGRAM_PAUSE_POWER, _NETWORK_PAUSE_POWER = 0.7, 0.5
 _LEAST_POSTERIOR = 1e-9  # for a mark that the beam dropped
 _MARKS_OF_BITS = (np.arange(ANY_MARK + 1)[:, None] >> np.arange(N_MARKS) & 1).astype(float)
 
@@ -31,6 +33,11 @@ class PunctuationModel:
     words: MarkNgrams
     classes: MarkNgrams | None = None
     network: Network | None = None
+
+    @property
+    def pause_power(self) -> float:
+        """The power of a pause's odds that is news to this model."""
+        return _NETWORK_PAUSE_POWER if self.network else _NGRAM_PAUSE_POWER
 
     def scores(self, stream: Stream, allowed: Array) -> Array:
         """float64 [words, N_MARKS], in proportion to each `allowed` mark's probability."""

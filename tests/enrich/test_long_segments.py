@@ -94,6 +94,15 @@ def test_the_batch_does_not_matter(enricher):
     assert enricher.enrich_words(segments) == [enricher.enrich_words([s])[0] for s in segments]
 
 
+def test_times_that_never_show_a_gap_say_nothing(enricher):
+    words = ["the", "zebra", "okapi", "sleep"] * 30
+    unheard, pauses = enricher.mark_probabilities([words])[0], np.zeros(len(words))
+    cues = [Cues(pauses, np.zeros(len(words), bool))]
+    assert np.array_equal(enricher.mark_probabilities([words], cues)[0], unheard)
+    pauses[9::10] = 0.5
+    assert enricher.mark_probabilities([words], cues)[0][3, 0] > unheard[3, 0]
+
+
 def test_pauses_and_speakers_count(enricher):
     words = ["the", "zebra", "%", "okapi", "sleep"]
 
