@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from slt.core.text import lower, primary_language
+from slt.core.text import lower, primary_language, split_marks
 from slt.core.tokens import attachments, spacing_of
 
 _QUOTES = {"de": "„“", "cs": "„“", "pl": "„”", "ja": "「」", "zh": "“”", "yue": "「」"}
@@ -25,10 +25,21 @@ _ABBREVIATIONS = {
         "it": "ecc.,Sig.,Dott.",
     }.items()
 }
+_READ_AS = {
+    "en": {"e.g": "for example", "i.e": "that is"},
+    "es": {"p.ej": "por ejemplo"},
+    "fr": {"p.ex": "par exemple", "c.-à-d": "c'est à dire"},
+}
 _AFTER_ORDINALS = {
     "de": "januar februar märz april mai juni juli august september oktober november dezember "
     "jahrhundert jahrhunderts jahrtausend jahrtausends geburtstag jahrestag klasse stock etage"
 }
+
+
+def read_aloud(word: str, language: str) -> list[str]:
+    """The words that are said for an abbreviation whose letters mean nothing (`e.g.`), or none."""
+    readings = _READ_AS.get(primary_language(language), {})
+    return readings.get(lower(split_marks(word)[1]), "").split()
 
 
 def abbreviate(

@@ -58,6 +58,11 @@ class CaseModel:
         counts = self.counts[self.lexicon.ids.get(word, -1)]
         return float(counts[tag:].sum() / counts.sum()) if counts.any() else 1.0
 
+    def capitalised(self, word: str, tag: int, language: str) -> str:
+        """A bare word with this tag, or with more capitals if it usually has them (`USA`)."""
+        usual = int(self.counts[self.lexicon.ids.get(word, -1)].argmax())
+        return self.spell(word, usual, language) if usual > tag else with_tag(word, tag, language)
+
     def spell(self, word: str, tag: int, language: str) -> str:
         """The written form of a bare word that has this tag."""
         return word if tag == LOWER else self._mixed.get(word) or with_tag(word, tag, language)

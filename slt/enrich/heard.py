@@ -9,12 +9,11 @@ import numpy as np
 
 from slt.core.arrays import Array
 from slt.core.lattice import Lattice
-from slt.core.text import primary_language, split_marks
+from slt.core.text import split_marks
 from slt.enrich.cues import Cues
-from slt.enrich.marks import COMMA, FULL_STOP, NONE, mark_class
+from slt.enrich.marks import COMMA, EXCLAMATION_MARKS, FULL_STOP, NONE, is_ordinal, mark_class
 from slt.lattices.boundaries import is_abbreviation
 
-_ORDINALS_WITH_STOP = frozenset(["de", "da", "no", "nb", "fi", "cs", "sk", "sl", "hr", "hu", "pl"])
 _SAME_PACE = 1e-5  # seconds a letter
 _OPENING = tuple("¿¡([„«“「『（")
 
@@ -88,14 +87,21 @@ def marks_in(texts: Sequence[str], language: str) -> list[int]:
     return marks
 
 
+def exclaims(texts: Sequence[str], place: int) -> bool:
+    """Whether the mark that `marks_in` gives to this token was written as an exclamation mark."""
+    for earlier in range(place, -1, -1):
+        if not EXCLAMATION_MARKS.isdisjoint(split_marks(texts[earlier])[2]):
+            return True
+        if _begins_word(texts[earlier]):
+            break
+    return False
+
+
 @lru_cache(maxsize=1 << 16)
 def written_mark(word: str, language: str, final: bool = False) -> int:
     """The class of a word's own marks. An abbreviation's stop counts only at a segment's end."""
     _, core, after = split_marks(word)
-    if core and after.startswith(".") and not after.startswith("..") and not final:
-        ordinal = core.isdigit() and len(core) <= 2
-        if is_abbreviation(core + ".") or (
-            ordinal and primary_language(language) in _ORDINALS_WITH_STOP
-        ):
-            after = after[1:]
+    inner_stop = core and after.startswith(".") and not after.startswith("..") and not final
+    if inner_stop and (is_abbreviation(core + ".") or is_ordinal(core, language)):
+        after = after[1:]
     return COMMA if word == "-" else mark_class(after, language)

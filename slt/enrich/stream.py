@@ -11,14 +11,13 @@ import numpy as np
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.text import cased_tokens, lower, primary_language, split_marks
 from slt.core.vocabulary import Vocabulary
-from slt.enrich.marks import COMMA, FULL_STOP, NONE, QUOTES, mark_class
+from slt.enrich.marks import COMMA, FULL_STOP, NONE, QUOTES, is_ordinal, mark_class
 from slt.enrich.spelling import lead_in_of
 from slt.lm.classes import WordClasses
 
 _CLITIC = re.compile(r"(?i)n['’]t|['’](?:s|t|d|m|re|ve|ll)")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
 _WORD_ENDINGS = frozenset(")]}”’»%‰°€$£）」』")
-_ORDINALS_WITH_STOP = frozenset(["de", "da", "no", "nb", "fi", "cs", "sk", "sl", "hr", "hu", "pl"])
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,6 @@ class StreamReader:
         self.language = language
         self.classes = classes or WordClasses(Vocabulary(), np.zeros(1, np.int32))
         self.abbreviations = frozenset(abbreviations)
-        self._has_ordinals = primary_language(language) in _ORDINALS_WITH_STOP
         self._has_clitics = primary_language(language) == "en"
         self._analysis = lru_cache(maxsize=1 << 16)(self._analyse)
 
@@ -144,7 +142,7 @@ class StreamReader:
 
     def _is_abbreviation(self, word: str) -> bool:
         if word.isdigit():
-            return self._has_ordinals and len(word) <= 2
+            return is_ordinal(word, self.language)
         return lower(word) in self.abbreviations or bool(_INITIALS.fullmatch(word))
 
 

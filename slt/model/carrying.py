@@ -9,7 +9,7 @@ from slt.core.lattice import Lattice
 from slt.core.number_words import localise_number
 from slt.core.text import cased_tokens, lower, primary_language, split_marks
 from slt.core.typography import TITLES
-from slt.enrich.spelling import INITIAL, LOWER, tag_of, with_tag
+from slt.enrich.spelling import INITIAL, LOWER, tag_of
 from slt.model.translation import TranslationModel
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def carried_words(
         elif is_name and case and n_links[i] == 1 and words[j].islower():
             fits = tag == INITIAL or (form.isupper() and len(words[j]) <= _LONGEST_ACRONYM)
             if fits and case.share(words[j], tag) >= least_share:
-                words[j] = with_tag(words[j], tag, model.target.language)
+                words[j] = case.capitalised(words[j], tag, model.target.language)
     return words
 
 

@@ -5,8 +5,16 @@ from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from slt.enrich.heard import marks_in
-from slt.enrich.marks import COMMA, FULL_STOP, NONE, mark_class, written_marks
+from slt.enrich.heard import exclaims, marks_in
+from slt.enrich.marks import (
+    COMMA,
+    EXCLAMATION,
+    FULL_STOP,
+    NONE,
+    exclamation_mark,
+    mark_class,
+    written_marks,
+)
 from slt.model.fitting import Choice
 from slt.model.mark_tokens import Draft
 
@@ -39,7 +47,7 @@ def target_marks(
             marks[number][start:end] = [
                 classes[form] if form in classes else mark_class(form, target) for form in one.marks
             ]
-    forms = written_marks(target)
+    forms = (*written_marks(target), exclamation_mark(target))
     for own, ends, sentences_of in zip(marks, carried, spans, strict=True):
         closed = (enricher and enricher.punctuation) or any(own)
         for start, end in sentences_of:
@@ -80,5 +88,6 @@ def carried_marks(choice: Choice, language: str) -> dict[int, int]:
             reach = max(reach, phrases.pop()[3])
         following = phrases[-1][0] if phrases else len(path.words)
         if mark and reach and (mark >= FULL_STOP or (reach in cuts and following == position + 1)):
-            ends[reach] = max(mark, ends.get(reach, NONE))
+            exclaimed = mark == FULL_STOP and exclaims(path.written, position)
+            ends[reach] = max(EXCLAMATION if exclaimed else mark, ends.get(reach, NONE))
     return ends

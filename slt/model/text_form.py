@@ -10,6 +10,7 @@ from slt.core.lattice import Lattice
 from slt.core.number_words import NUMBER_WORDS, tokens_with_symbols
 from slt.core.numbers import number_reader
 from slt.core.text import bare_tokens, cased_tokens, lower, primary_language
+from slt.core.typography import read_aloud
 from slt.core.vocabulary import Vocabulary
 from slt.core.word_splitting import regroup_words, split_words
 from slt.lattices.numbers import restate_numbers
@@ -63,7 +64,7 @@ class TextForm:
             if word in known and not (self.marked and word in ",.?"):
                 return (word,)
             if not (self.cased or self.punctuated):
-                return bare(word)
+                return read_aloud(word, self.language) or bare(word)
             return tuple(
                 token
                 if self.cased and (token in known or lower(token) not in known)

@@ -29,6 +29,7 @@ def case():
         ("en de", "We Met In The Park", "we met in the park"),
         ("de en", "die Hand der NATO und Zyxwell", "die hand der NATO und Zyxwell"),
         ("en es", "on Monday to London UN", "el lunes a Londres ONU"),
+        ("en es", "to the Nations", "a la ONU"),
         ("de es", "am Montag in Wasser", "el lunes en agua"),
         ("en de", "you see them your way", "Sie sehen sie Ihre art"),
         ("en de", "just 1,000.5", "just 1.000,5"),
@@ -48,3 +49,9 @@ def test_a_translation_keeps_copied_names_and_numbers(tiny_model):
     text = slt.Translator(tiny_model).translate("La casa de McZyx es 1.000,5").text
     assert "McZyx" in text
     assert "1,000.5" in text
+
+
+def test_an_abbreviation_is_looked_up_as_it_is_said():
+    tokens_of = TextForm("en").tokeniser(Vocabulary())
+    found = [token for word in ["U.S.,", "(e.g.", "I.e.,"] for token in tokens_of(word)]
+    assert found == ["u", "s", "for", "example", "that", "is"]
