@@ -34,6 +34,10 @@ def enrich(
         str | None,
         Option("--language", "-l", metavar="LANG", help="By default, the model's source language."),
     ] = None,
+    method: Annotated[
+        Literal["network", "hidden-ngram"],
+        Option(help="hidden-ngram is faster, and less accurate."),
+    ] = "network",
     sentences: options.Sentences = None,
     max_words: options.MaxWords = None,
     combine: Combine = False,
@@ -52,7 +56,7 @@ def enrich(
     from slt.model.model import Model
 
     format = choose_format(output, output_format, _ENDINGS)
-    enricher = _enricher(Model(model), language, only)
+    enricher = _enricher(Model(model), language, only).using(method)
     reading = replace(reading, language=reading.language or enricher.language)
     for speech, destination in jobs(
         inputs, output, f".enriched{_ENDINGS[format]}", reading, combine

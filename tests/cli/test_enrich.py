@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from slt.enrich.enricher import Enricher
+
 
 @pytest.fixture
 def talk(tmp_path):
@@ -46,3 +48,10 @@ def test_a_language_without_an_enricher_is_explained(slt, tiny_model, talk):
 def test_the_input_is_never_overwritten(slt, tiny_model, talk):
     assert slt("enrich", talk, "-m", tiny_model, "-l", "en", "-o", talk)[0] == 1
     assert talk.read_text().startswith("where")
+
+
+def test_the_method_is_chosen_at_use(slt, tiny_model, talk, monkeypatch):
+    using, asked = Enricher.using, []
+    monkeypatch.setattr(Enricher, "using", lambda e, how: asked.append(how) or using(e, how))
+    status, text, _ = slt("enrich", talk, "-m", tiny_model, "-l", "en", "--method", "hidden-ngram")
+    assert (status, text, asked) == (0, "Where is Madrid?\n\nThe house is red.\n", ["hidden-ngram"])
