@@ -30,6 +30,7 @@ class ScoreChart(DrawnList):
         super().__init__("What each feature added to the score")
 
     def show_contributions(self, contributions: Sequence[Contribution], score: float) -> None:
+        self.clear()
         ranked = sorted((one for one in contributions if one.added), key=lambda c: -abs(c.added))
         self.bars = [("Total score", score)] if ranked else []
         self.bars += [(_name(one.feature), one.added) for one in ranked]

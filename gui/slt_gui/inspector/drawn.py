@@ -12,7 +12,6 @@ from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent, 
 from PySide6.QtWidgets import (
     QFrame,
     QListWidget,
-    QListWidgetItem,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolTip,
@@ -83,10 +82,11 @@ class DrawnList(QListWidget):
             self.setSpacing(2)
 
     def fill(self, spoken: Iterable[str], current: int = 0) -> None:
-        """An item for each text, which is what a screen reader says of it."""
-        self.clear()
-        for text in spoken:
-            QListWidgetItem(self).setData(Qt.ItemDataRole.AccessibleTextRole, text)
+        """An item for each text, which is what a screen reader says of it.
+
+        Call `clear` before changing what the items stand for: Qt measures them as they go.
+        """
+        self.addItems(list(spoken))
         self.setCurrentRow(min(current, self.count() - 1))
 
     def set_right_to_left(self, mirrored: bool) -> None:

@@ -33,6 +33,7 @@ class EntryList(DrawnList):
         super().__init__(name)
 
     def show_entries(self, entries: Sequence[Entry], placeholder: str = "") -> None:
+        self.clear()
         self.entries, self.placeholder = entries, placeholder
         width = self.fontMetrics().horizontalAdvance
         self._margins = (

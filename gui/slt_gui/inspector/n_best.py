@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from slt.review.inspection import Alternative, Inspection
+from slt.review.inspection import Alternative, Inspection, differences
 from slt_gui.inspector.drawn import percent
 from slt_gui.inspector.entries import Entry
-from slt_gui.marking import differences
 
 
 def heard_entries(inspection: Inspection) -> list[Entry]:
     return [
         Entry(
             one.text,
-            differences(one.text, inspection.row.source),
+            differences(one.text, inspection.row.source).text,
             figure=percent(one.posterior),
             in_use=one.chosen,
         )
@@ -25,7 +24,7 @@ def translation_entries(alternatives: Sequence[Alternative], text: str) -> list[
     return [
         Entry(
             one.text,
-            differences(one.text, text),
+            differences(one.text, text).text,
             figure=f"−{alternatives[0].score - one.score:.2f}" if rank else "best",
             in_use=one.text == text,
             hint=f"From: {one.source}",

@@ -50,6 +50,7 @@ class NetworkView(DrawnList):
 
     def show_slots(self, slots: Sequence[Slot], keep_place: bool = False) -> None:
         current, scroll = max(self.currentRow(), 0), self.verticalScrollBar().value()
+        self.clear()
         if not (keep_place := keep_place and len(slots) == len(self._slots)):
             self._end_typing()
             self._unfolded.clear()
@@ -234,7 +235,7 @@ class NetworkView(DrawnList):
             line = self._cursor + 1
         words = self.shown(slot)
         self._cursor = max(0, min(line, len(words) - 1))
-        self.item(slot).setData(Qt.ItemDataRole.AccessibleTextRole, _spoken(words[self._cursor]))
+        self.item(slot).setText(_spoken(words[self._cursor]))
         cell, bar = self.cell(slot, self._cursor), self.verticalScrollBar()
         below = max(cell.bottom() - self.viewport().height(), 0)
         bar.setValue(bar.value() + min(cell.top(), below))

@@ -80,6 +80,7 @@ class _Side(DrawnList):
         self.currentRowChanged.connect(self._moved)
 
     def show_texts(self, texts: dict[int, str]) -> None:
+        self.clear()
         self.phrases, self._texts = [], [text or "—" for text in texts.values()]
         self.set_right_to_left(runs_right_to_left(" ".join(self._texts)))
         self.fill(self._texts, -1)
