@@ -1,17 +1,20 @@
 """From what a recogniser heard to a readable translation."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 from slt.asr_nbest.chunks import in_chunks
-from slt.core.document import Document, Segment
+from slt.core.cluster import executor_for
+from slt.core.document import Document, Flag, Segment
 from slt.core.engine import Engine, Weights
 from slt.core.errors import SltError
-from slt.core.executor import Executor, batched
+from slt.core.executor import batched
 from slt.core.files import FilePath
 from slt.core.lattice import Lattice
 from slt.core.progress import log, task
@@ -19,26 +22,38 @@ from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
 from slt.decoder.engine import PhraseDecoder
 from slt.enrich.sentences import MAX_WORDS
 from slt.model.confidence import with_loops_flagged
-from slt.model.coverage import Coverage
+from slt.model.coverage import Coverage, tally
 from slt.model.delivery import delivered
+from slt.model.failures import sparing_the_rest
 from slt.model.fitting import Choice, Fitter, join_pieces
 from slt.model.glossary import Glossary, GlossaryLike, as_glossary
 from slt.model.guidance import Guide
 from slt.model.model import Model
+from slt.model.passport import Passport, reopened
 from slt.model.terminology import Terminology
 from slt.subtitles.shortening import ever_shorter
+
+if TYPE_CHECKING:
+    from slt.enrich.enricher import Enricher
+
+Speech = Iterable[Lattice | str] | str
+Keep = Callable[[list[Choice]], list[Choice]]
+
+_STAY_HERE = ("self", "model", "glossary", "threads", "scheduler")
+"""Every other argument of `Translator` goes to the workers as it is."""
 
 _BATCH_SEGMENTS = 128
 _SHORTER_K = 40
 
 
 class Translator:
-    """Translates with one model folder. The result does not depend on `threads`.
+    """Translates with one model folder. The result depends on neither `threads` nor `scheduler`.
 
     `raw` leaves out punctuation, case and detokenising. `k_best` is how many translations each
     segment gets, and `asr_nbest` how many of the recogniser's paths are considered (default: all).
     `weights` overrides some of the model's own. `glossary` is a file or a mapping of terms.
     Words without a translation are copied, unless `drop_unknown`, and counted in `unknown_words`.
+    A segment that cannot be translated is left empty, flagged, and counted in `failed`.
 
     With `sentences`, speech is cut anew into sentences of at most `max_words`; without, each
     segment that comes in gives one. By default only timed transcripts are cut anew.
@@ -58,22 +73,75 @@ class Translator:
         glossary: GlossaryLike = None,
         drop_unknown: bool = False,
         threads: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
-        _check_counts(beam=beam, k_best=k_best, asr_nbest=asr_nbest)
-        _check_counts(threads=threads, max_words=max_words)
+        options = {name: value for name, value in locals().items() if name not in _STAY_HERE}
+        _check_counts(options | {"threads": threads})
         folder = Model(model)
-        self.source, self.target = folder.translation.source, folder.translation.target
-        self.fitter = Fitter(folder.translation, asr_nbest, max_words)
-        self._sentences, self._drop_unknown = sentences, drop_unknown
-        self._model, self._warned = folder.translation, False
-        self.glossary = glossary
-        self.engine: Engine = PhraseDecoder(folder.translation.system, beam)
-        self.engine = self.engine.with_weights(weights or {})
-        self.enricher = None if raw else folder.enricher(self.target.language)
-        self._raw, self._k, self._executor = raw, k_best, Executor(threads)
-        if not (raw or self.enricher or (self.target.punctuated and self.target.cased)):
-            remedy = f"slt train-enricher -l {self.target.language} --text FILE -o {model}"
-            log.warning(f"The model cannot restore punctuation or case. To add that: {remedy}")
+        self._passport = Passport.of(folder, options)
+        self._model, self._executor = folder.translation, executor_for(threads, scheduler)
+        self.source, self.target = self._model.source, self._model.target
+        self.fitter = Fitter(self._model, asr_nbest, max_words)
+        self.engine: Engine = PhraseDecoder(self._model.system, beam).with_weights(weights or {})
+        self.enricher = None if raw else _enricher(folder)
+        self._raw, self._k, self._sentences, self._drop = raw, k_best, sentences, drop_unknown
+        self.glossary, self.failed, self._warned = glossary, 0, False
+
+    def translate(self, speech: Speech) -> Document:
+        """Translate a recording, some lattices or sentences, or the lines of a text."""
+        languages = self.source.language, self.target.language
+        return Document(list(self.stream(speech)), *languages, getattr(speech, "inputs", ()))
+
+    def stream(self, speech: Speech) -> Iterator[Segment]:
+        """The segments of `translate` as they are finished, in constant memory."""
+        speech = _as_segments(speech)
+        total = len(speech) if isinstance(speech, Sized) else None
+        chunked, lattices = in_chunks(speech)
+        if chunked if self._sentences is None else self._sentences:
+            lattices, total = self.fitter.sentences(lattices), None
+        coverage = Coverage(self._model)
+        with task("Translating", total) as advance:
+            for segment in with_loops_flagged(self._in_batches(lattices, _BATCH_SEGMENTS, self._k)):
+                advance(1)
+                coverage.add_segment(segment)
+                tally(self.unknown_words, segment.unknown_words)
+                self.failed += Flag.FAILED in segment.flags
+                yield segment
+        if not self._warned and (warning := coverage.warning()):
+            log.warning(warning)
+            self._warned = True
+
+    def _translate(self, lattices: Sequence[Lattice], k: int, keep: Keep) -> list[Segment]:
+        fitted = self.fitter.fit_all(lattices, self._guide.terms.merge)
+        lists = iter(self._guide.decode(self.engine, list(chain.from_iterable(fitted)), k))
+        ranked = [
+            keep(join_pieces(pieces, list(islice(lists, len(pieces))), k, self.target.marked))
+            for pieces in fitted
+        ]
+        return delivered(fitted, ranked, self._guide, self._model, self.enricher, self._raw)
+
+    def apart(self, lattices: Sequence[Lattice], k: int = 1) -> list[Segment]:
+        """For review: a segment for each lattice, with `k` translations. Nothing is cut anew."""
+        return list(self._in_batches(lattices, _BATCH_SEGMENTS, k))
+
+    def shorter(self, segments: Sequence[Segment], margin: float) -> list[Sequence[Segment]]:
+        """For subtitles: shorter translations of each one's path, within `margin` of its best."""
+        paths, keep = (one.source for one in segments), partial(ever_shorter, margin=margin)
+        found = self._in_batches(paths, _BATCH_SEGMENTS // 4, _SHORTER_K, keep)
+        return [
+            [replace(one, score=one.score - new.score + old.score) for one in new.alternatives]
+            for old, new in zip(segments, found, strict=True)
+        ]
+
+    def _in_batches(
+        self, lattices: Iterable[Lattice], size: int, k: int, keep: Keep = list
+    ) -> Iterator[Segment]:
+        # The copy keeps the glossary that is in force now.
+        job = partial(sparing_the_rest, partial(copy(self)._translate, k=k, keep=keep))
+        for segments, failures in self._executor.spread(job, batched(lattices, size)):
+            for failure in failures:
+                log.warning(failure)
+            yield from segments
 
     @property
     def glossary(self) -> Glossary:
@@ -84,71 +152,37 @@ class Translator:
     def glossary(self, glossary: GlossaryLike) -> None:
         glossary = as_glossary(glossary, (self.source.language, self.target.language))
         terms = Terminology(glossary, self._model, self.fitter)
-        self._guide = Guide(self._model, self.fitter.lexicon, terms, self._drop_unknown)
+        self._guide = Guide(self._model, self.fitter.lexicon, terms, self._drop)
         self.unknown_words: Counter[str] = Counter()
 
-    def translate(self, speech: Iterable[Lattice | str] | str) -> Document:
-        """Translate a recording, some lattices or sentences, or the lines of a text."""
-        languages = self.source.language, self.target.language
-        return Document(list(self.stream(speech)), *languages, getattr(speech, "inputs", ()))
+    def __copy__(self) -> "Translator":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
-    def apart(self, lattices: Sequence[Lattice], k: int = 1) -> list[Segment]:
-        """A segment for each lattice, with `k` translations. Nothing is cut anew or reported."""
-        return self._translate(self._guide, lattices, k) if lattices else []
-
-    def shorter(self, segments: Sequence[Segment], margin: float) -> list[Sequence[Segment]]:
-        """For subtitles: shorter translations of each one's path, within `margin` of its best."""
-        keep = partial(ever_shorter, margin=margin)
-        job = partial(self._translate, self._guide, k=_SHORTER_K, keep=keep)
-        batches = batched((segment.source for segment in segments), _BATCH_SEGMENTS // 4)
-        found = chain.from_iterable(self._executor.map(job, batches))
-        return [
-            [replace(one, score=one.score - new.score + old.score) for one in new.alternatives]
-            for old, new in zip(segments, found, strict=True)
-        ]
-
-    def stream(self, speech: Iterable[Lattice | str] | str) -> Iterator[Segment]:
-        """The segments of `translate` as they are finished, in constant memory."""
-        if isinstance(speech, PathLike):
-            raise SltError(f"expected speech or text, found a path; pass slt.read({str(speech)!r})")
-        if isinstance(speech, str):
-            speech = speech.removesuffix("\n").split("\n")
-        total = len(speech) if isinstance(speech, Sized) else None
-        chunked, lattices = in_chunks(speech)
-        if chunked if self._sentences is None else self._sentences:
-            lattices, total = self.fitter.sentences(lattices), None
-        coverage, batches = Coverage(self._model), batched(lattices, _BATCH_SEGMENTS)
-        done = self._executor.map(partial(self._translate, self._guide), batches)
-        with task("Translating", total) as advance:
-            for segment in with_loops_flagged(chain.from_iterable(done)):
-                advance(1)
-                coverage.add_segment(segment)
-                self.unknown_words.update(segment.unknown_words)
-                yield segment
-        if not self._warned and (warning := coverage.warning()):
-            log.warning(warning)
-            self._warned = True
-
-    def _translate(
-        self,
-        guide: Guide,
-        lattices: Sequence[Lattice],
-        k: int | None = None,
-        keep: Callable[[list[Choice]], list[Choice]] = list,
-    ) -> list[Segment]:
-        k = k or self._k
-        fitted = self.fitter.fit_all(lattices, guide.terms.merge)
-        lists = iter(guide.decode(self.engine, list(chain.from_iterable(fitted)), k))
-        ranked = [
-            keep(join_pieces(pieces, list(islice(lists, len(pieces))), k, self.target.marked))
-            for pieces in fitted
-        ]
-        return delivered(fitted, ranked, guide, self._model, self.enricher, self._raw)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels to a worker as its path, options and glossary."""
+        return reopened, (type(self), self._passport, self.glossary)
 
 
-def _check_counts(**counts: int | None) -> None:
-    for name, count in counts.items():
-        most = {"beam": MAX_SIZE, "k_best": MAX_K}.get(name)
+def _as_segments(speech: Speech) -> Iterable[Lattice | str]:
+    if isinstance(speech, PathLike):
+        raise SltError(f"expected speech or text, found a path; pass slt.read({str(speech)!r})")
+    return speech.removesuffix("\n").split("\n") if isinstance(speech, str) else speech
+
+
+def _enricher(folder: Model) -> "Enricher | None":
+    target = folder.translation.target
+    enricher = folder.enricher(target.language)
+    if not (enricher or (target.punctuated and target.cased)):
+        remedy = f"slt train-enricher -l {target.language} --text FILE -o {folder.path}"
+        log.warning(f"The model cannot restore punctuation or case. To add that: {remedy}")
+    return enricher
+
+
+def _check_counts(options: Mapping[str, Any]) -> None:
+    for name in ("beam", "k_best", "asr_nbest", "threads", "max_words"):
+        count, most = options[name], {"beam": MAX_SIZE, "k_best": MAX_K}.get(name)
         if count is not None and count < 1:
             raise SltError(f"{name} must be 1 or more, not {count}")
         if count and most and count > most:

@@ -58,3 +58,16 @@ def slt(monkeypatch, capsys):
         return (1, out, err + code) if isinstance(code, str) else (code or 0, out, err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Two Dask worker processes on this machine."""
+    with pytest.importorskip("distributed").LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as local:
+        yield local

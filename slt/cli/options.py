@@ -40,6 +40,9 @@ Scores = Annotated[
 Threads = Annotated[
     int | None, Option(min=1, metavar="N", help="Threads to use. By default, one for each core.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Send the work to this Dask scheduler's cluster.")
+]
 Sentences = Annotated[
     bool | None,
     Option(

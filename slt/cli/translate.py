@@ -51,6 +51,7 @@ def translate(
     max_words: options.MaxWords = None,
     combine: Combine = False,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     lines: subtitling.Lines = None,
     line_length: subtitling.LineLength = None,
     reading_speed: subtitling.ReadingSpeed = None,
@@ -93,6 +94,7 @@ def translate(
         max_words=max_words or MAX_WORDS,
         drop_unknown=drop_unknown,
         threads=threads,
+        scheduler=scheduler,
     )
     languages = translator.source.language, translator.target.language
     reading = replace(reading, language=reading.language or languages[0])
@@ -126,13 +128,16 @@ def translate(
     with terms.in_use(translator, glossary, glossary_encoding, unknown_words, inputs, output):
         if combine:
             export(*next(jobs(inputs, output, f".{languages[1]}{writer.ending}", reading, combine)))
-            return
-        others = [str(model), *filter(None, (glossary, unknown_words))]
-        planned = plan(inputs, output, languages[1], writer, reading, others)
-        reader = read if held else read_segments
-        failed = each_job(planned, lambda path, to: export(reader(path, reading), to))
+            failed = 0
+        else:
+            others = [str(model), *filter(None, (glossary, unknown_words))]
+            planned = plan(inputs, output, languages[1], writer, reading, others)
+            reader = read if held else read_segments
+            failed = each_job(planned, lambda path, to: export(reader(path, reading), to))
     if failed:
         raise SltError(f"{failed} of {len(planned)} inputs failed, as reported above")
+    if translator.failed:
+        raise SltError(f"{translator.failed} of the segments failed, and were left empty")
 
 
 def _parse_weights(text: str) -> dict[str, float]:

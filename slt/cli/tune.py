@@ -62,6 +62,7 @@ def tune(
         int | None, Option(min=1, metavar="N", help="Use only the recogniser's N best.")
     ] = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -69,7 +70,7 @@ def tune(
 
     Example: slt tune es-en --input calls.plf --ref calls.en.0 calls.en.1 --input b.es --ref b.en
     """
-    from slt.core.executor import Executor
+    from slt.core.cluster import executor_for
     from slt.model.model import Model, save_weights
     from slt.tuning import tuner
 
@@ -82,7 +83,7 @@ def tune(
         raise ModelError(f"{model} is read-only, so it cannot be given new weights; tune a copy")
     reading = replace(reading, language=reading.language or translation.source.language)
     dev_sets = [tuner.DevSet.read(path, files, reading) for path, files in sets]
-    tuned = tuner.tune(translation, dev_sets, settings, Executor(threads))
+    tuned = tuner.tune(translation, dev_sets, settings, executor_for(threads, scheduler))
     if tuned.weights == translation.system.weights:
         log.info(f"No better weights were found, so {model} is unchanged.")
     else:

@@ -18,6 +18,8 @@ class Flag(StrEnum):
     RECOGNISER_LOOP = "recogniser_loop"
     TOO_FAST = "too_fast"
     """A subtitle of the segment leaves too little time to read it."""
+    FAILED = "failed"
+    """It could not be translated, and so has no words."""
 
 
 @dataclass(frozen=True, slots=True)

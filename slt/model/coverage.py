@@ -19,18 +19,27 @@ from slt.model.translation import TranslationModel
 from slt.model.unknown_words import is_wordlike
 
 _MANY, _MANY_SHARE = 5, 0.1
+_KEPT_WORDS = 50_000
+
+
+def tally(counts: Counter[str], words: Iterable[str]) -> None:
+    """Count words in bounded memory: past 100,000 distinct ones, the rarer half is forgotten."""
+    counts.update(words)
+    if len(counts) > 2 * _KEPT_WORDS:
+        kept = dict(counts.most_common(_KEPT_WORDS))
+        counts.clear()
+        counts.update(kept)
 
 
 class Coverage:
     """Numbers, marks and code are never unknown: copying them is right."""
 
     def __init__(self, model: TranslationModel) -> None:
-        self._model, self._total = model, 0
+        self._model, self._total, self._lacking = model, 0, 0
         self._unknown: Counter[str] = Counter()
 
     def add_segment(self, segment: Segment) -> None:
-        self._total += len(segment.source.words)
-        self._unknown.update(map(lower, segment.unknown_words))
+        self._add(len(segment.source.words), list(map(lower, segment.unknown_words)))
 
     def add_speech(self, lattices: Iterable[Lattice]) -> None:
         """Count the recogniser's best paths, in the model's tokens."""
@@ -38,15 +47,19 @@ class Coverage:
         for lattice in lattices:
             words = list(filter(None, fitter.tokens(lattice.along(best_path(lattice))).words))
             lacking = set(filter(is_wordlike, fitter.lexicon.untranslatable(words)))
-            self._total += len(words)
-            self._unknown.update(word for word in words if word in lacking)
+            self._add(len(words), [word for word in words if word in lacking])
+
+    def _add(self, n_words: int, unknown: list[str]) -> None:
+        self._total += n_words
+        self._lacking += len(unknown)
+        tally(self._unknown, unknown)
 
     def describe(self, most: int | None = None) -> dict[str, Any]:
         """JSON values, with the `most` frequent unknown words."""
         unknown = self._unknown
         return {
-            "count": unknown.total(),
-            "percent": round(100 * unknown.total() / max(self._total, 1), 2),
+            "count": self._lacking,
+            "percent": round(100 * self._lacking / max(self._total, 1), 2),
             "distinct": len(unknown),
             "by_frequency": dict(unknown.most_common(most)),
         }
@@ -54,11 +67,11 @@ class Coverage:
     def warning(self) -> str | None:
         """What to tell the user, if many words are unknown."""
         unknown, total = self._unknown, self._total
-        if unknown.total() < max(_MANY, _MANY_SHARE * total):
+        if self._lacking < max(_MANY, _MANY_SHARE * total):
             return None
         examples = ", ".join(excerpt(word) for word, _ in unknown.most_common(3))
         return (
-            f"The model does not know {unknown.total() / total:.0%} of the words, such as "
+            f"The model does not know {self._lacking / total:.0%} of the words, such as "
             f"{examples}, and left them untranslated. Check that the speech is in its source "
             f"language ({self._model.source.language}), or make a model from more text with "
             "`slt train`. `slt info INPUT -m MODEL` lists the words."

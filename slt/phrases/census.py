@@ -1,6 +1,7 @@
 """The counts that no shard of source phrases can give: of target phrases, and of counts."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,25 +47,27 @@ def take_census(
     executor: Executor,
     spill: Spill,
 ) -> Census:
-    def count(shard: Shard) -> tuple[list[Array], Array]:
-        instances = find_instances(target, source, shard, max_length)
-        digests, counts = np.unique(instances["source"], return_counts=True)
-        entries = np.empty(np.count_nonzero(counts > 1), _ENTRY)
-        entries["digest"], entries["count"] = digests[counts > 1], counts[counts > 1]
-        cuts = np.searchsorted(entries["digest"] >> _BUCKET_SHIFT, np.arange(1, _BUCKETS))
-        pair_counts = np.unique(instances["pair"], return_counts=True)[1]
-        histogram = np.bincount(pair_counts[pair_counts <= _UNDISCOUNTED], None, _UNDISCOUNTED + 1)
-        return np.split(entries, cuts), histogram
-
+    count = partial(_count, source, target, max_length)
     counts_of_counts, sizes = np.zeros(_UNDISCOUNTED + 1, np.int64), np.zeros(_BUCKETS, np.int64)
     with task("Counting phrases", len(target_shards)) as advance:
-        for buckets, histogram in executor.map(count, target_shards):
+        for buckets, histogram in executor.spread(count, target_shards):
             counts_of_counts += histogram
             for bucket, entries in enumerate(buckets):
                 spill.put(("repeated", bucket), entries)
                 sizes[bucket] += len(entries)
             advance(1)
         return Census(spill.join(_tables(spill, int(sizes.max()) * 3 // 2 + 1)), counts_of_counts)
+
+
+def _count(source: Side, target: Side, max_length: int, shard: Shard) -> tuple[list[Array], Array]:
+    instances = find_instances(target, source, shard, max_length)
+    digests, counts = np.unique(instances["source"], return_counts=True)
+    entries = np.empty(np.count_nonzero(counts > 1), _ENTRY)
+    entries["digest"], entries["count"] = digests[counts > 1], counts[counts > 1]
+    cuts = np.searchsorted(entries["digest"] >> _BUCKET_SHIFT, np.arange(1, _BUCKETS))
+    pair_counts = np.unique(instances["pair"], return_counts=True)[1]
+    histogram = np.bincount(pair_counts[pair_counts <= _UNDISCOUNTED], None, _UNDISCOUNTED + 1)
+    return np.split(entries, cuts), histogram
 
 
 def _tables(spill: Spill, size: int) -> Iterator[Array]:

@@ -46,7 +46,8 @@ def extract_table(
     memory, max_length = settings.memory_mb << 20, settings.max_length
     instances = int(_SHARD_SHARE * memory) // (_INSTANCE_BYTES * executor.threads)
     shard_size = max(min(instances, _SHARD_INSTANCES) // max_length, 1)
-    spill = Spill(scratch, int((1 - _SHARD_SHARE) * memory))
+    # Workers map what is on disk; what is in memory would have to be sent to each.
+    spill = Spill(scratch, 0 if executor.remote else int((1 - _SHARD_SHARE) * memory))
 
     source_side, target_side = link_corpus(source, target, links, executor, spill)
     shards = cut_shards(target_side, len(target_vocabulary), max_length, shard_size)
@@ -56,7 +57,7 @@ def extract_table(
     scorer = Scorer(source_side, target_side, census, settings)
     assembler = Assembler(source_vocabulary, target_vocabulary, settings.reordering, spill)
     with task("Scoring phrases", len(shards)) as advance:
-        for part in executor.map(scorer.score, shards):
+        for part in executor.spread(scorer.score, shards):
             if part is not None:
                 assembler.add(part)
             advance(1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
@@ -30,7 +31,7 @@ class Segments:
         pools = []
         starts = range(0, len(self.pieces), _BATCH_SEGMENTS)
         with task(title, len(self.pieces)) as advance:
-            for pool in executor.map(lambda first: self._decode_batch(engine, k, first), starts):
+            for pool in executor.spread(partial(self._decode_batch, engine, k), starts):
                 advance(pool.n_segments)
                 pools.append(pool)
         return Pool.concatenate(pools)
