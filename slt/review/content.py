@@ -144,6 +144,7 @@ def _reviewed(row: Row, origins: list[Row], text: str, reference: str | None) ->
     edited = any(one.edited or one.approved != approved for one in origins)
     offered = text != row.text and any(one.offer is not None for one in origins)
     offer = row.text if offered else None
+    row = structs.replace(row, retimed=any(one.retimed for one in origins))
     return structs.replace(
         row, text=text, edited=edited, approved=approved, offer=offer, reference=reference
     )

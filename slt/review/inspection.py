@@ -154,10 +154,7 @@ def inspect(
 def _slots(lattice: Lattice, source: str, correction: Correction | None) -> list[Slot]:
     network = Network(lattice)
     best = network.picks(heard := text_of(lattice.along(best_path(lattice))))
-    if correction:
-        chosen = correction.picks
-    else:
-        chosen = best if source == heard else network.picks(source)
+    chosen = correction.picks if correction else best if source == heard else network.picks(source)
     slots = []
     for n, arcs in enumerate(network.slots):
         first, taken = network.arc_of(n, best[n]), network.arc_of(n, chosen[n])

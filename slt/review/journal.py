@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-import msgspec
 from msgspec.structs import replace
 
 from slt.core.document import Flag
@@ -18,7 +17,8 @@ from slt.review.settings import Settings
 from slt.review.store import NewParts, Store, encode
 from slt.subtitles.limits import Limits
 
-_decode_rows = msgspec.json.Decoder(list[Row]).decode
+_Step = tuple[int, list[Row], list[Row], str | None]
+"""Its number, the rows that go, those that come, and any other settings."""
 
 
 def with_speed_flag(row: Row, limits: Limits) -> Row:
@@ -46,9 +46,12 @@ class Journal:
                 self.inputs: list[str] = json.loads(store.fact("inputs"))
                 self.settings = Settings.from_json(store.fact("settings"))
                 self._done = int(store.fact("done"))  # how many edits are in force
-                labels = store.query("SELECT label FROM edits ORDER BY number")
-                self._labels: list[str] = [label for (label,) in labels]
+                sql = "SELECT group_concat(json_array(number, label)) FROM edits"
+                edits = sorted(store.gathered(list[tuple[int, str]], sql))
+                self._labels = [label for _, label in edits]
                 self._show({row.key: row for row in store.rows()})
+                if not (self.rows and 0 <= self._done <= len(edits)):
+                    raise ValueError("rows or edits are missing")
         except BaseException:
             store.close()
             raise
@@ -65,6 +68,13 @@ class Journal:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.close()
+
+    def protect(self, path: FilePath) -> None:
+        """Count a file among the `inputs`, which no export replaces."""
+        with self._store.transaction():
+            inputs = list(dict.fromkeys([*self.inputs, str(Path(path).absolute())]))
+            self._store.put([], NewParts(), inputs=json.dumps(inputs))
+            self.inputs = inputs
 
     def __contains__(self, key: int) -> bool:
         return key in self._by_key
@@ -97,12 +107,14 @@ class Journal:
     def _travel(self, edit: int, forward: bool) -> Change:
         goal: dict[int, Row | None] = {}
         settings, done = self.settings, edit - (not forward)
-        columns = "old_rows, new_rows, new" if forward else "new_rows, old_rows, old"
-        sql = f"SELECT {columns}_settings FROM steps WHERE edit = ? ORDER BY number"
+        here, there = ("old", "new") if forward else ("new", "old")
+        columns = f"number, {here}_rows, {there}_rows, json_quote({there}_settings)"
+        sql = f"SELECT group_concat(printf('[%d,%s,%s,%s]', {columns})) FROM steps WHERE edit = ?"
         with self._store.transaction():
-            for gone, come, text in self._store.query(sql, edit)[:: 1 if forward else -1]:
-                goal |= dict.fromkeys(row.key for row in _decode_rows(gone))
-                goal |= {row.key: row for row in _decode_rows(come)}
+            steps = self._store.gathered(list[_Step], sql, edit)
+            for _, gone, come, text in sorted(steps, key=itemgetter(0), reverse=not forward):
+                goal |= dict.fromkeys(row.key for row in gone)
+                goal |= {row.key: row for row in come}
                 settings = Settings.from_json(text) if text else settings
             self._write(goal, settings, done, NewParts())
         self._done, self._group = done, None

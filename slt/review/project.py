@@ -4,7 +4,7 @@ Most calls are quick, and belong on one thread. Each edit is on the disk when it
 a `Change`. A user's mistake or a failing disk raises SltError, and changes nothing.
 
 What translates gives a `Job` instead: `project.apply(job.run())`, with `run` on a worker thread.
-Methods marked *Slow* change nothing in the project, and belong on a worker thread too.
+Methods marked *Slow* change no row, and belong on a worker thread too.
 """
 
 import re
@@ -12,7 +12,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,7 +56,6 @@ class Project(Journal):
         self._workbench = Workbench(self._languages)
         self._last_key = max(self._by_key, default=0)
         self._epoch = object()  # Ties translating again to the change of settings before it.
-        self._references: list[FilePath] = []
 
     # Looking
 
@@ -169,8 +167,9 @@ class Project(Journal):
     def set_times(self, key: int, start: Seconds, end: Seconds) -> Change:
         if not (isfinite(start) and 0 <= round(start, 3) < round(end, 3) < _LATEST):
             raise SltError("a segment must end after it starts, between 0 s and 100 hours")
-        row = structs.replace(self.row(key), start=round(start, 3), end=round(end, 3))
-        return self._commit("Change times", [row])
+        row = structs.replace(old := self.row(key), start=round(start, 3), end=round(end, 3))
+        rows = [] if row == old else [structs.replace(row, retimed=True)]
+        return self._commit("Change times", rows)
 
     def nudge(self, key: int, start: Seconds = 0.0, end: Seconds = 0.0) -> Change:
         """Move either time by so many seconds. It stops at zero, and short of the other."""
@@ -274,16 +273,13 @@ class Project(Journal):
 
     def document(self) -> Document:
         """*Slow.* The segments with the reviewer's text and times."""
-        contents = (Content(self._store, row) for row in self.rows)
-        segments = [replace(one.timed(), translation=one.row.text) for one in contents]
-        return Document(segments, *self._languages, self.inputs)
+        return self._document(self.rows)
 
     def export(self, path: FilePath, format: str | None = None) -> "Report":
         """*Slow.* In a format of `slt translate`, by default that of the ending."""
-        from slt.export.registry import write
-
+        rows, limits = self.rows, self.settings.limits
         with exchange.exporting([path], self._protected()):
-            return write(self.document(), path, format, limits=self.settings.limits)
+            return exchange.write_document(self._document(rows), rows, path, format, limits)
 
     def export_corpus(self, prefix: FilePath) -> int:
         """*Slow.* The approved rows as `PREFIX.LANG` files, for `slt train`. Gives their number."""
@@ -298,8 +294,9 @@ class Project(Journal):
 
     def read_reference(self, path: FilePath, recut: bool = False) -> list[str]:
         """*Slow.* A text with a line for each row or, with `recut`, any text cut to fit them."""
-        self._references.append(path)
-        return exchange.read_reference(path, self.rows, recut, self.target_language)
+        texts = exchange.read_reference(path, self.rows, recut, self.target_language)
+        self.protect(path)
+        return texts
 
     def lattice(self, key: int) -> Lattice:
         """What the recogniser heard."""
@@ -309,11 +306,16 @@ class Project(Journal):
         """What the machine last made of it."""
         return self._content(key).segment
 
+    def _document(self, rows: Sequence[Row]) -> Document:
+        segments = [
+            replace(Content(self._store, row).timed(), translation=row.text) for row in rows
+        ]
+        return Document(segments, *self._languages, self.inputs)
+
     def _protected(self) -> Iterable[FilePath]:
         audio = self.settings.audio
-        heard = [audio, self.path.parent / Path(audio).name] if audio else []
-        own = [self.path, f"{self.path}-journal", self.settings.model]
-        return chain(own, self.inputs, self._references, heard)
+        heard = [audio, str(self.path.parent / Path(audio).name)] if audio else []
+        return [self.path, f"{self.path}-journal", self.settings.model, *self.inputs, *heard]
 
     def _content(self, key: int) -> Content:
         return Content(self._store, self.row(key))

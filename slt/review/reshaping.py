@@ -71,7 +71,7 @@ def find_cut(segment: Segment, text: str, word: int | None, offset: int | None) 
         return Cut(token, offset_for(segment, text, token))
     if not (text[: max(offset, 0)].strip() and text[offset:].strip()):
         raise SltError("to split, put the cursor between two words of the translation")
-    offset = min(_breaks(text) or [offset], key=lambda at: abs(at - offset))
+    offset = min((abs(at - offset), at) for at in _breaks(text) or [offset])[1]
     if word is None:
         links, share = _links(segment, text), offset / len(text)
         token = min(

@@ -48,6 +48,8 @@ class Row(Struct, frozen=True, array_like=True, gc=False):
     offer: str | None = None
     """A newer machine translation, which was not allowed to replace the reviewer's text."""
     reference: str | None = None
+    retimed: bool = False
+    """Whether the reviewer has set its times, at which its subtitles then start and end."""
 
     @property
     def status(self) -> Status:

@@ -39,7 +39,7 @@ def text_of(path: Lattice) -> str:
 
 class Network:
     def __init__(self, lattice: Lattice) -> None:
-        if not lattice.words:  # One empty slot, to type into.
+        if not any(lattice.words):  # One empty slot, to type into.
             times = {"id": lattice.id, "talk": lattice.talk, "start": lattice.start}
             lattice = Lattice.from_words([EMPTY], end=lattice.end, **times)
         self.lattice = network = to_network(lattice)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
+from os.path import samestat
 from pathlib import Path
 from threading import RLock
 from typing import Any, TypeVar
@@ -21,7 +22,7 @@ _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE rows (key INTEGER PRIMARY KEY, json BLOB NOT NULL);
+CREATE TABLE rows (key INTEGER PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE parts (name TEXT PRIMARY KEY, json BLOB NOT NULL);
 CREATE TABLE edits (number INTEGER PRIMARY KEY, label TEXT NOT NULL);
 CREATE TABLE steps (
@@ -33,6 +34,7 @@ CREATE INDEX steps_by_edit ON steps (edit);
 _DAMAGED = "this project is damaged; restore a copy of it, or make a new one from the recording"
 _NO_PROJECT = f"this is not a review project; open a {ENDING} file, or make a project from this one"
 _READ_ONLY = "this project or its folder is read-only; copy it to a folder that you can write to"
+_MOVED = "this project was moved or deleted while open; put it back, or open it where it is now"
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "this project is already open in another window; close it there first",
     sqlite3.SQLITE_NOTADB: _NO_PROJECT,
@@ -70,7 +72,8 @@ class Store:
     """Any thread may use it. It holds SQLite's exclusive lock, which ends with the process.
 
     On POSIX a process loses that lock by closing any descriptor of the file, so nothing else here
-    may open it.
+    may open it. Many rows pass in one statement, because each step of SQLite gives up the
+    interpreter's lock, and a busy worker thread then keeps it for milliseconds.
     """
 
     def __init__(self, path: Path, new: bool = False) -> None:
@@ -86,6 +89,7 @@ class Store:
         try:
             with self.guarded():
                 self._prepare(new)
+            self._status = path.stat()
         except BaseException:
             self.close()
             raise
@@ -120,9 +124,6 @@ class Store:
                 yield
             except sqlite3.Error as error:
                 code = getattr(error, "sqlite_errorcode", 0)
-                if code == sqlite3.SQLITE_READONLY_DBMOVED:
-                    cause = "this project was moved or deleted while open; open it where it is now"
-                    raise InputError(self.path, cause) from error
                 raise InputError(self.path, _CAUSES.get(code & 0xFF, _DAMAGED)) from error
             except (msgspec.DecodeError, ValueError, LookupError, TypeError) as error:
                 raise InputError(self.path, _DAMAGED) from error
@@ -131,8 +132,16 @@ class Store:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """When the block ends, all of it is on the disk or, after an error, none."""
         with self.guarded(), self._database as database:
+            if not self._is_in_place():  # SQLite would go on writing to a file that nobody sees.
+                raise InputError(self.path, _MOVED)
             database.execute("BEGIN")
             yield database
+
+    def _is_in_place(self) -> bool:
+        try:
+            return samestat(self.path.stat(), self._status)
+        except OSError:
+            return False
 
     def query(self, sql: str, *values: Any) -> list[Any]:
         with self.guarded():
@@ -150,13 +159,17 @@ class Store:
             return msgspec.json.decode(data, type=kind)
 
     def rows(self) -> list[Row]:
-        decode = msgspec.json.Decoder(Row).decode
+        return self.gathered(list[Row], "SELECT group_concat(json) FROM rows")
+
+    def gathered(self, kind: type[Part], sql: str, *values: Any) -> Part:
+        """The JSON values that a query joins with commas, as a list."""
         with self.guarded():
-            return [decode(data) for (data,) in self.query("SELECT json FROM rows")]
+            return msgspec.json.decode(f"[{self.query(sql, *values)[0][0] or ''}]", type=kind)
 
     def put(self, rows: Iterable[Row], parts: NewParts, **facts: str) -> None:
         """Within a transaction."""
         write = self._database.executemany
-        write("REPLACE INTO rows VALUES (?, ?)", [(row.key, encode(row)) for row in rows])
+        sql = "REPLACE INTO rows SELECT json_extract(value, '$[0]'), value FROM json_each(?)"
+        self.query(sql, encode(list(rows)).decode())
         write("INSERT OR IGNORE INTO parts VALUES (?, ?)", parts.items())
         write("REPLACE INTO facts VALUES (?, ?)", facts.items())

@@ -13,7 +13,7 @@ from msgspec import structs
 from slt.core.document import Flag, Segment
 from slt.core.errors import ModelError
 from slt.core.lattice import ASR, Lattice
-from slt.core.text import lower, primary_language
+from slt.core.text import bare, lower, primary_language, split_marks
 from slt.model.glossary import Glossary
 from slt.review.content import Content, with_segment
 from slt.review.inspection import N_BEST, Alternative, phrases_of
@@ -160,8 +160,8 @@ class Workbench:
             (candidates,) = translator.engine.decode([source], 3 * N_BEST)
             worded = ([w for w in one.words if any(map(str.isalnum, w))] for one in candidates)
             found = (detokenise(words, self._languages[1]) for words in worded if words)
-            options = [one for one in dict.fromkeys(found) if lower(one) != lower(phrase.target)]
-            options = options[:N_BEST]
+            others = [one for one in dict.fromkeys(found) if bare(one) != bare(phrase.target)]
+            options = [_marked_like(phrase.target, one) for one in others[:N_BEST]]
             if not (options and translator.enricher and translator.enricher.case):
                 return options
             lines = [before + option + after for option in options]
@@ -170,3 +170,10 @@ class Workbench:
             new[len(before) : len(new) - len(after)] if len(new) == len(line) else option
             for option, line, new in zip(options, lines, cased, strict=True)
         ]
+
+
+def _marked_like(old: str, new: str) -> str:
+    """A word inside a phrase keeps the mark that followed it."""
+    marks = {lower(core): after for _, core, after in map(split_marks, old.split()[:-1])}
+    *inner, last = new.split()
+    return " ".join([*(word + marks.get(lower(word), "") for word in inner), last])
