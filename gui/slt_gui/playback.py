@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QCloseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QStyle, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QToolButton, QWidget
 
 from slt.core.files import FilePath
 
@@ -198,11 +198,8 @@ class Player(QWidget):
             self.play(self._start, self._end, self._text)
 
     def _show_state(self) -> None:
-        icons = QStyle.StandardPixmap
         playing = self.is_playing()
-        self.button.setIcon(
-            self.style().standardIcon(icons.SP_MediaStop if playing else icons.SP_MediaPlay)
-        )
+        self.button.setText("■" if playing else "►")  # Qt's icons are black in a dark theme.
         name = "Stop" if playing else "Play again"
         self.button.setAccessibleName(name)
         self.button.setToolTip(name)
