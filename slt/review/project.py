@@ -312,6 +312,10 @@ class Project(Journal):
         ]
         return Document(segments, *self._languages, self.inputs)
 
+    def weights(self, key: int) -> dict[str, float]:
+        """Those that it was last translated with."""
+        return dict(self._content(key).weights)
+
     def _protected(self) -> Iterable[FilePath]:
         audio = self.settings.audio
         heard = [audio, str(self.path.parent / Path(audio).name)] if audio else []
