@@ -5,6 +5,7 @@ from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from slt.core.typography import localise_marks
 from slt.enrich.heard import exclaims, marks_in
 from slt.enrich.marks import (
     COMMA,
@@ -55,7 +56,22 @@ def target_marks(
                 own[start:end] = [*(min(mark, COMMA) for mark in own[start : end - 1]), ends[end]]
             elif closed:
                 own[end - 1] = max(own[end - 1], FULL_STOP)
-    return [[forms[mark] for mark in own] for own in marks]
+    written = [[forms[mark] for mark in own] for own in marks]
+    for choice, own in zip(choices, written, strict=True):
+        for place in _before_colons(choice):
+            if own[place] == forms[COMMA]:
+                own[place] = localise_marks([":"], target)[0]
+    return written
+
+
+def _before_colons(choice: Choice) -> list[int]:
+    """The target words that end a phrase which had a colon. To the models, that is a comma."""
+    path, candidate = choice
+    return [
+        end - 1
+        for _, last, start, end in candidate.phrases
+        if path.written and last and start < end and path.written[last - 1].endswith((":", "："))
+    ]
 
 
 def with_case(
