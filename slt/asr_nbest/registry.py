@@ -33,6 +33,7 @@ from slt.asr_nbest.words import nothing_said
 from slt.core.errors import InputError, SltError
 from slt.core.files import FilePath
 from slt.core.lattice import Lattice, Recording
+from slt.core.progress import log
 from slt.lattices.build import LatticeError
 
 __all__ = ["READERS", "ReadOptions", "read", "read_segments"]
@@ -123,6 +124,8 @@ def _open(path: FilePath, options: ReadOptions) -> Source:
 def _format_of(source: Source) -> str:
     if source.is_folder:
         return _format_of_folder(source)
+    if not source.head and source.path != "-":
+        log.warning("%s is empty.", source.path)
     if source.options.format:
         return source.options.format
     format = next(name for name, reader in READERS.items() if reader.matches(source))

@@ -7,14 +7,15 @@ from itertools import groupby
 from pathlib import PurePath
 from typing import IO, NamedTuple
 
-from slt.core.document import Document, Segment
+from slt.core.document import Document, Flag, Segment
 from slt.core.errors import SltError
 from slt.core.executor import batched
 from slt.core.files import FilePath, writing_text
+from slt.core.progress import log
 from slt.export import exchange, jsonl, nbest, page, paragraphs, subtitles, text
 from slt.export.content import UNDETERMINED, Content
 from slt.export.destinations import check_no_input_among
-from slt.subtitles.cue import Cue, Problem, problems
+from slt.subtitles.cue import Cue, Problem, clock, problems
 from slt.subtitles.cutting import cut_cues
 from slt.subtitles.keeping import Span
 from slt.subtitles.limits import Limits
@@ -54,6 +55,8 @@ _HELD_SEGMENTS = 5_000
 _SYNONYMS = {".xliff": ".xlf", ".htm": ".html", ".webvtt": ".vtt"}
 _NOT_PLAIN_TEXT = {".json", ".docx", ".pdf", ".ctm", ".slf", ".lat", ".ass", ".ssa", ".ttml"}
 _NOT_PLAIN_TEXT |= {".srt", ".vtt", ".xml", ".html", ".tmx", ".xlf", ".sbv", ".mp4", ".mkv"}
+_NOT_PLAIN_TEXT |= {".stl", ".scc", ".dfxp", ".itt", ".sub", ".lrc", ".stm", ".mov", ".webm"}
+_NOT_PLAIN_TEXT |= {".csv", ".xlsx", ".xls", ".ods", ".doc", ".odt", ".rtf", ".sdlxliff"}
 
 
 class Report(NamedTuple):
@@ -113,7 +116,9 @@ def write(
     limits, segments, shortened = limits or Limits.for_language(target), iter(document), 0
     if cues is None and writer.cues:
         own = replace(limits, lines=max(1, limits.lines // 2)) if writer.bilingual else limits
-        _, cues, shortened = subtitle(Document(list(segments), source, target), own, keep, shorter)
+        talk = Document(list(segments), source, target)
+        _, cues, shortened = subtitle(talk, own, keep, shorter)
+        _warn_of_loops(talk)
     elif cues is None and writer.flags:
         segments = _with_speed_flags(segments, source, target, limits, keep)
 
@@ -122,6 +127,13 @@ def write(
     with writing_text(path) as file:
         writer.write(subtitles.with_sources(content) if writer.bilingual else content, file)
     return Report(cues, problems(cues, limits), shortened) if cues and writer.cues else Report()
+
+
+def _warn_of_loops(talk: Document) -> None:
+    """Subtitles have no place for flags, and a loop is text that nobody said."""
+    for looped, run in groupby(talk, lambda segment: Flag.RECOGNISER_LOOP in segment.flags):
+        if looped and (start := next(run).source.start) is not None:
+            log.warning("The recogniser repeats itself from %s; check those cues.", clock(start))
 
 
 def _with_speed_flags(

@@ -106,3 +106,22 @@ def test_a_folder_that_is_one_input_stays_one(slt, tiny_model, tmp_path):
         "beside.en.txt",
         "decoded.en.txt",
     ]
+
+
+def test_a_recogniser_s_loop_is_pointed_out(slt, tiny_model, talk):
+    cues = (f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\nLa casa es grande.\n\n" for n in range(1, 9))
+    talk.write_text("".join(cues), encoding="utf-8")
+    notes = slt("translate", talk, "-m", tiny_model, "--output-format", "srt")[2]
+    assert notes.count("repeats itself") == notes.count("repeats itself from 00:00:01.000") == 1
+
+
+def test_an_empty_input_is_pointed_out(slt, tiny_model, talk):
+    talk.write_bytes(b"")
+    assert "talk.srt is empty" in slt("translate", talk, "-m", tiny_model)[2]
+
+
+@pytest.mark.parametrize("name", ["out.stl", "out.xlsx", "out.csv"])
+def test_plain_text_is_not_passed_off_as_another_format(tiny_model, talk, name):
+    with pytest.raises(SltError, match="does not write"):
+        write(Translator(tiny_model).translate(read(talk)), talk.with_name(name))
+    assert not talk.with_name(name).exists()

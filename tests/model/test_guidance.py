@@ -147,5 +147,6 @@ def test_the_report_is_filled_in_and_read_back(slt, tiny_model, tmp_path):
     slt(*command, "--glossary", report, "-o", tmp_path / "out.txt")
     assert (tmp_path / "out.txt").read_text().count("tom-Cat") == 2
     assert "holds translations" in slt(*command, "--unknown-words", report)[2]
-    assert "overwrite an input" in slt(*command, "--glossary", report, "-o", report)[2]
+    onto_glossary = "--glossary", report, "-o", report, "--output-format", "text"
+    assert "overwrite an input" in slt(*command, *onto_glossary)[2]
     assert report.read_text() == filled
