@@ -99,24 +99,14 @@ def _tanh(x: Any) -> Any:
 def layer_gradient(layer: Layer, trace: Trace, d_outputs: Array) -> tuple[Layer, Array]:
     """The loss's gradient by the weights and by the inputs. It uses up `trace`."""
     _, _, n_steps, n_rows, n_units = trace.gates.shape
-    d_states = np.stack([d_outputs[..., :n_units], d_outputs[::-1, :, n_units:]])
     back = np.ascontiguousarray(layer.recurrent.swapaxes(2, 3))
-    d_state = np.zeros_like(d_states[:, 0])
+    d_outputs = np.ascontiguousarray(d_outputs).reshape(n_steps, n_rows, 2, n_units)
+    d_state = np.zeros_like(trace.before[:, 0])
     d_shares = np.empty_like(trace.gates)
+    returned = np.zeros_like(trace.gates[:, :, 0])
     for step in reversed(range(n_steps)):
-        gates, shares = trace.gates[:, :, step], d_shares[:, :, step]
-        reset, update, candidate = gates.swapaxes(0, 1)
-        d_state += d_states[:, step]
-        passed = d_state * update
-        d_state -= passed
-        d_candidate = passed * (1 - candidate * candidate)
-        np.multiply(d_candidate, reset, out=shares[:, 2])
-        np.multiply(shares[:, 2], trace.recalled[:, step], out=shares[:, 0])
-        np.multiply(passed, candidate - trace.before[:, step], out=shares[:, 1])
-        shares[:, :2] *= 2 - 2 * gates[:, :2]
-        gates[:, :2], gates[:, 2] = shares[:, :2], d_candidate
-        d_state += (shares @ back).sum(axis=1)
-        d_state *= trace.carried[:, step]
+        _step_back(trace, step, d_outputs, returned, d_state, d_shares)
+        np.matmul(d_shares[:, :, step], back, out=returned)
     d_gates = trace.gates.reshape(2, 3, -1, n_units)
     gradient = Layer(
         trace.inputs.swapaxes(2, 3) @ d_gates,
@@ -125,3 +115,51 @@ def layer_gradient(layer: Layer, trace: Trace, d_outputs: Array) -> tuple[Layer,
     )
     d_both = (d_gates @ layer.inputs.swapaxes(2, 3)).sum(axis=1).reshape(2, n_steps, n_rows, -1)
     return gradient, d_both[0] + d_both[1, ::-1]
+
+
+@kernel
+def _step_back(
+    trace: Trace, step: int, d_outputs: Array, returned: Array, d_state: Array, d_shares: Array
+) -> None:
+    """Turn a step's gates into their gradients, and fill in those of the states' shares.
+
+    From the step after it come `d_state` [direction, rows, unit], which bypassed the gates, and
+    `returned` [direction, gate, rows, unit], which went through them.
+    """
+    gates = trace.gates
+    n_steps, n_rows, _, n_units = d_outputs.shape
+    for side in range(2):
+        for row in range(n_rows):
+            d, given = (
+                d_state[side, row],
+                d_outputs[n_steps - 1 - step if side else step, row, side],
+            )
+            carried = trace.carried[side, min(step + 1, n_steps - 1), row, 0]
+            for gate in range(3):
+                through = returned[side, gate, row]
+                for u in range(n_units):
+                    d[u] += through[u]
+            for u in range(n_units):
+                d[u] = d[u] * carried + given[u]
+            reset, update = gates[side, 0, step, row], gates[side, 1, step, row]
+            candidate, old = gates[side, 2, step, row], trace.before[side, step, row]
+            d_reset, d_update = d_shares[side, 0, step, row], d_shares[side, 1, step, row]
+            d_recalled, recalled = d_shares[side, 2, step, row], trace.recalled[side, step, row]
+            for u in range(n_units):
+                d_update[u] = d[u] * (candidate[u] - old[u]) * _slope(update[u])
+            for u in range(n_units):
+                passed = d[u] * update[u]
+                d[u] -= passed
+                candidate[u] = passed - passed * candidate[u] * candidate[u]
+            for u in range(n_units):
+                d_recalled[u] = candidate[u] * reset[u]
+            for u in range(n_units):
+                reset[u] = d_reset[u] = candidate[u] * recalled[u] * _slope(reset[u])
+            for u in range(n_units):
+                update[u] = d_update[u]
+
+
+@inline
+def _slope(switch: Any) -> Any:
+    """The derivative of a gate that has this value."""
+    return (switch - switch * switch) / _HALF
