@@ -10,6 +10,8 @@ from typing import Annotated
 import typer
 
 from slt.cli import (
+    compare,
+    add_neural,
     convert,
     demo,
     enrich,
@@ -17,6 +19,7 @@ from slt.cli import (
     import_moses,
     info,
     review,
+    score,
     train,
     train_enricher,
     translate,
@@ -33,7 +36,10 @@ for command in (
     review.review,
     enrich.enrich,
     convert.convert,
+    score.score,
+    compare.compare,
     train.train,
+    add_neural.add_neural,
     import_moses.import_moses,
     export_moses.export_moses,
     train_enricher.train_enricher,

@@ -71,13 +71,13 @@ def in_order_of(reference: Texts, texts: Texts, advice: str = "") -> Texts:
     """Matched by talk and id where both sides have them, and otherwise line by line."""
     wanted, given = reference.rows_by_talk(), texts.rows_by_talk()
     if not wanted or not given or (len(given) == 1 and given.keys().isdisjoint(wanted)):
-        _check_counts(texts, len(texts), reference, len(reference), "", advice)
-        return texts
-    _check_talks(texts, reference)
+        wanted, given = {"": list(range(len(reference)))}, {"": list(range(len(texts)))}
+    else:
+        _check_talks(texts, reference)
     order = [0] * len(reference)
     for talk, rows in wanted.items():
-        own = given[talk]
-        _check_counts(texts, len(own), reference, len(rows), f" in talk {excerpt(talk)}", advice)
+        own, where = given[talk], f" in talk {excerpt(talk)}" if talk else ""
+        _check_counts(texts, len(own), reference, len(rows), where, advice)
         if texts.ids and reference.ids:
             by_id, ids = {texts.ids[row]: row for row in own}, [reference.ids[row] for row in rows]
             if len(by_id) == len(own) and by_id.keys() == set(ids):

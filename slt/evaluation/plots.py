@@ -73,10 +73,10 @@ def bar_chart(
     for number, (name, values) in enumerate(series.items()):
         for row, (category, value) in enumerate(zip(categories, values, strict=True)):
             start, end = sorted(_place(at, ticks, left, right) for at in (0, value))
-            y = top + row * step + 5 + number * thickness
+            y, tip = top + row * step + 5 + number * thickness, as_markup(f"{name}, {category}")
             parts += [
                 f'<rect x="{start:.1f}" y="{y}" width="{end - start:.1f}" height="{thickness - 2}" '
-                f'fill="{_colour(number)}"><title>{as_markup(f"{name}, {category}")}</title></rect>',
+                f'fill="{_colour(number)}"><title>{tip}</title></rect>',
                 _text(end + 4, y + thickness - 4, f"{value:.1f}"),
             ]
     parts.append(_text((left + right) / 2, bottom + 36, value_label, "middle"))

@@ -6,6 +6,7 @@ best alignment of the two whole texts passes from one line to the next.
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 
 from rapidfuzz.distance import Levenshtein
@@ -14,7 +15,6 @@ from slt.core.errors import SltError
 from slt.core.text import bare_tokens
 from slt.core.tokens import spacing_of
 from slt.core.vocabulary import Vocabulary
-from slt.evaluation.edit_path import prefix_lengths
 from slt.lattices.boundaries import ends_sentence
 
 _WORD = re.compile(r"\S+")
@@ -22,6 +22,7 @@ _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff“”"
 CHARACTER = re.compile(rf"[{_WIDE}]|[^\s{_WIDE}]+")  # Words in other scripts stay whole.
 _OPENING = frozenset("([{¿¡„‚«（「『《〈【")
 _REACH = 12  # units by which a cut may move to a sentence's end
+_ends_sentence = lru_cache(maxsize=1 << 16)(ends_sentence)
 
 
 def resegment(hypothesis: str, references: Sequence[str], language: str = "") -> list[str]:
@@ -37,13 +38,13 @@ def resegment(hypothesis: str, references: Sequence[str], language: str = "") ->
     text, vocabulary = " ".join(hypothesis.split()), Vocabulary()
     units, starts = _units(text, language)
     lines = vocabulary.add_sentences([_units(line, language)[0] for line in references])
-    ids = vocabulary.add(units)
-    cuts = prefix_lengths(ids, lines.values)[lines.offsets].tolist()
-    cuts = [cut if row else 0 for cut, row in zip(cuts, lines.offsets.tolist(), strict=True)]
+    ids = vocabulary.add(units).tolist()
+    lengths = _prefix_lengths(ids, lines.values.tolist())
+    cuts = [lengths[offset] if offset else 0 for offset in lines.offsets.tolist()]
     cuts[-1] = len(units)
     places = [0, *starts[1:], len(text)] if units else [0]
-    closes = [False, *(ends_sentence(text[a:b]) for a, b in pairwise(places))]
-    _prefer_sentences(cuts, ids.tolist(), lines.to_lists(), closes)
+    closes = [False, *(_ends_sentence(text[a:b]) for a, b in pairwise(places))]
+    _prefer_sentences(cuts, ids, lines.to_lists(), closes)
     bounds = [*(places[cut] for cut in cuts[:-1]), len(text)]
     return [text[a:b].strip() for a, b in pairwise(bounds)]
 
@@ -67,6 +68,15 @@ def resegment_talks(
         cut = resegment(hypotheses[talk], [references[row] for row in own], language)
         lines |= dict(zip(own, cut, strict=True))
     return [lines[row] for row in range(len(references))]
+
+
+def _prefix_lengths(hypothesis: list[int], reference: list[int]) -> list[int]:
+    """For each prefix of the reference, the most hypothesis units that one best alignment gives."""
+    lengths = [0] * (len(reference) + 1)
+    for tag, start, end, first, last in Levenshtein.opcodes(reference, hypothesis):
+        in_step = tag in ("equal", "replace")
+        lengths[start : end + 1] = range(first, last + 1) if in_step else [last] * (end - start + 1)
+    return lengths
 
 
 def _units(text: str, language: str) -> tuple[list[str], list[int]]:

@@ -53,7 +53,7 @@ def score(
     found = as_texts(hypotheses, "the translation")
     wanted = [as_texts(one, f"reference {n}") for n, one in enumerate(references, 1)]
     language = language or getattr(hypotheses, "target_language", "")
-    if set(metric_names(metrics)) <= set(OF_SUBTITLES):
+    if not needs_segments(metrics):
         paired = Paired(found, wanted, language)
     else:
         paired = pair(
@@ -91,6 +91,10 @@ def metric_names(metrics: Sequence[str]) -> list[str]:
         if name not in ALL_METRICS:
             raise SltError(f"there is no metric {name!r}; choose from {', '.join(ALL_METRICS)}")
     return names
+
+
+def needs_segments(metrics: Sequence[str]) -> bool:
+    return not set(metric_names(metrics)) <= set(OF_SUBTITLES)
 
 
 def score_paired(
@@ -137,7 +141,7 @@ def _signed(result: Score, paired: Paired, bare: bool | None) -> Score:
     fields = [result.signature]
     if bare is not None:
         fields += [
-            f"norm:{'bare' if bare else 'nfc'}",
+            f"text:{'bare' if bare else 'nfc'}",
             f"brackets:{'removed' if paired.removed_brackets else 'kept'}",
             f"reseg:{paired.resegmented}",
         ]

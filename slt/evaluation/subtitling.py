@@ -3,7 +3,7 @@
 import json
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ from slt.subtitles.limits import Limits
 
 def compliance(texts: Texts, limits: Limits) -> Score:
     """The share of cues within all limits, and within each."""
-    files = _cues_of(texts, "subtitle compliance")
+    files = _cues_of(texts, "subtitle compliance").values()
     cues = list(chain.from_iterable(files))
     if not cues:
         raise SltError(f"{texts.name} has no cues to check")
@@ -45,8 +45,8 @@ def suber(paired: Paired) -> Score:
     if len(paired.references) > 1:
         raise SltError(f"SubER takes one reference, not {len(paired.references)}")
     found, wanted = (_cues_of(t, "SubER") for t in (paired.hypotheses, paired.references[0]))
-    if len(found) != len(wanted):
-        raise SltError(f"SubER needs files in pairs, not {len(found)} and {len(wanted)} of them")
+    if max(len(found), len(wanted)) > 1 and (lone := found.keys() ^ wanted.keys()):
+        raise SltError(f"SubER needs each talk on both sides, but one lacks {excerpt(max(lone))}")
     if (program := shutil.which("suber")) is None:
         raise SltError("SubER needs the `suber` program: run pipx install subtitle-edit-rate")
     language = primary_language(paired.language)
@@ -55,8 +55,8 @@ def suber(paired: Paired) -> Score:
         command = [program, "--metrics", "SubER", *options]
         for flag, files in (("-H", found), ("-R", wanted)):
             paths = [Path(folder, f"{flag[1]}{number}.srt") for number in range(len(files))]
-            for path, cues in zip(paths, files, strict=True):
-                path.write_text(_srt(cues), encoding="utf-8")
+            for path, talk in zip(paths, sorted(files), strict=True):
+                path.write_text(_srt(files[talk]), encoding="utf-8")
             command += [flag, *map(str, paths)]
         run = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     try:
@@ -68,7 +68,7 @@ def suber(paired: Paired) -> Score:
     return Score("SubER", value, signature, lower_is_better=True)
 
 
-def _cues_of(texts: Texts, purpose: str) -> Sequence[Sequence[Cue]]:
+def _cues_of(texts: Texts, purpose: str) -> Mapping[str, Sequence[Cue]]:
     if texts.cues is None:
         raise SltError(f"{purpose} needs subtitles, but {texts.name} is neither SRT nor WebVTT")
     return texts.cues

@@ -1,6 +1,6 @@
 """One side of an evaluation: a system's output, or a reference."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from slt.core.errors import SltError
@@ -19,8 +19,8 @@ class Texts:
     """Each line's id within its talk."""
     lattices: Sequence[Lattice] | None = None
     """Where each line is a recogniser's first choice, all its choices."""
-    cues: Sequence[Sequence[Cue]] | None = None
-    """Where the lines are subtitles, the cues of each file."""
+    cues: Mapping[str, Sequence[Cue]] | None = None
+    """Where the lines are subtitles, the cues of each talk's file; a lone file has no id."""
 
     def __len__(self) -> int:
         return len(self.lines)
