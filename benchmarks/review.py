@@ -25,7 +25,7 @@ from msgspec import structs
 from slt.core.errors import SltError
 from slt.review.project import Project
 from slt.review.rows import Row
-from slt.review.store import NewParts, Store
+from slt.review.store import Store
 
 TIMES: dict[str, list[tuple[float, float]]] = defaultdict(list)
 
@@ -42,8 +42,8 @@ def enlarge(path: Path, segments: int) -> None:
     store = Store(path)
     rows: list[Row] = list(islice(cycle(store.rows()), segments))
     with store.transaction():
-        copies = [structs.replace(row, key=n, order=f"{n:09}") for n, row in enumerate(rows)]
-        store.put(copies, NewParts())
+        copies = {n: structs.replace(row, key=n, order=f"{n:09}") for n, row in enumerate(rows)}
+        store.put_rows(copies, copies)
     store.close()
 
 

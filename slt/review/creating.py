@@ -121,13 +121,17 @@ def _fill(
     inputs = [*speech.inputs, *(str(Path(other).absolute()) for other in others if other)]
     facts = {"languages": json.dumps([source, target]), "inputs": json.dumps(inputs), "done": "0"}
     with store.transaction():
-        store.put([], NewParts(), settings=settings.to_json(), **facts)
+        store.put(NewParts(), settings=settings.to_json(), **facts)
     store.query("BEGIN")
+    rows = {}
     for done in batched(enumerate(translator.stream(lattices)), _BATCH_SEGMENTS):
         parts = NewParts()
         used = parts.add(dict(translator.engine.weights))
-        rows = [new_row(n, f"{n:09}", lattices[n], segment, used, parts) for n, segment in done]
+        for key, segment in done:
+            row = new_row(key, f"{key:09}", lattices[key], segment, used, parts)
+            rows[key] = with_speed_flag(row, limits)
         with store.guarded():
-            store.put([with_speed_flag(row, limits) for row in rows], parts)
-        yield Progress("Translating", rows[-1].key + 1, len(lattices))
+            store.put(parts)
+        yield Progress("Translating", len(rows), len(lattices))
+    store.put_rows(rows, rows)
     store.query("COMMIT")

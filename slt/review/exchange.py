@@ -49,7 +49,7 @@ def write_document(
 
 
 def _at_set_times(cues: Sequence[Cue], rows: Sequence[Row], gap: float) -> list[Cue]:
-    """A retimed row's first cue starts, and its last ends, on time, unless another is in the way."""
+    """A retimed row's cues start and end on time, unless another cue is in the way."""
     last = {cue.segments[0]: n for n, cue in enumerate(cues)}
     first = {cue.segments[0]: n for n, cue in reversed(list(enumerate(cues)))}
     moved = list(cues)

@@ -73,7 +73,7 @@ class Journal:
         """Count a file among the `inputs`, which no export replaces."""
         with self._store.transaction():
             inputs = list(dict.fromkeys([*self.inputs, str(Path(path).absolute())]))
-            self._store.put([], NewParts(), inputs=json.dumps(inputs))
+            self._store.put(NewParts(), inputs=json.dumps(inputs))
             self.inputs = inputs
 
     def __contains__(self, key: int) -> bool:
@@ -116,9 +116,9 @@ class Journal:
                 goal |= dict.fromkeys(row.key for row in gone)
                 goal |= {row.key: row for row in come}
                 settings = Settings.from_json(text) if text else settings
-            self._write(goal, settings, done, NewParts())
+            by_key = self._write(goal, settings, done, NewParts())
         self._done, self._group = done, None
-        return self._arrive(self._labels[edit - 1], goal, settings)
+        return self._arrive(self._labels[edit - 1], goal, by_key, settings)
 
     def _commit(
         self,
@@ -149,24 +149,28 @@ class Journal:
                 database.execute("DELETE FROM steps WHERE edit >= ?", (edit,))
                 database.execute("INSERT INTO edits VALUES (?, ?)", (edit, label))
             database.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)", step)
-            self._write(goal, settings, edit, parts or NewParts())
+            by_key = self._write(goal, settings, edit, parts or NewParts())
         if not joins:
             self._labels[self._done :] = [label]
         self._done, self._group = edit, group
-        return self._arrive(label, goal, settings)
+        return self._arrive(label, goal, by_key, settings)
 
     def _write(
         self, goal: Mapping[int, Row | None], settings: Settings, done: int, parts: NewParts
-    ) -> None:
-        for key in (key for key, row in goal.items() if row is None):
-            self._store.query("DELETE FROM rows WHERE key = ?", key)
+    ) -> dict[int, Row]:
+        """Gives all the rows as they now stand on the disk."""
+        by_key = {key: row for key, row in {**self._by_key, **goal}.items() if row}
+        self._store.put_rows(by_key, goal)
         facts = {} if settings == self.settings else {"settings": settings.to_json()}
-        self._store.put(filter(None, goal.values()), parts, done=str(done), **facts)
+        self._store.put(parts, done=str(done), **facts)
+        return by_key
 
-    def _arrive(self, label: str, goal: Mapping[int, Row | None], settings: Settings) -> Change:
+    def _arrive(
+        self, label: str, goal: Mapping[int, Row | None], by_key: dict[int, Row], settings: Settings
+    ) -> Change:
         old, other_settings = self._by_key, settings != self.settings
         self.settings = settings
-        self._show({key: row for key, row in {**old, **goal}.items() if row})
+        self._show(by_key)
         kept = sorted((key for key, row in goal.items() if row), key=self._places.__getitem__)
         changed, added = ([key for key in kept if (key in old) == was] for was in (True, False))
         removed = [key for key, row in goal.items() if row is None]

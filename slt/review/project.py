@@ -333,7 +333,8 @@ def pattern(text: str, match_case: bool = False, whole_words: bool = False) -> r
 
 
 def _tidy(text: str) -> str:
-    return one_line(unicodedata.normalize("NFC", text.encode(errors="replace").decode()))
+    whole = text.encode(errors="replace").decode()  # Half a surrogate pair cannot be stored.
+    return one_line(unicodedata.normalize("NFC", whole))
 
 
 def _check_place(place: int, among: Sequence[object], name: str) -> None:

@@ -1,8 +1,9 @@
 """Splitting, merging and retiming segments. None of it needs a model."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -73,20 +74,18 @@ def find_cut(segment: Segment, text: str, word: int | None, offset: int | None) 
         raise SltError("to split, put the cursor between two words of the translation")
     offset = min((abs(at - offset), at) for at in _breaks(text) or [offset])[1]
     if word is None:
-        links, share = _links(segment, text), offset / len(text)
-        token = min(
-            tokens,
-            key=lambda n: (_crossing(links, n, offset), abs(spans[n][0] / len(source) - share)),
-        )
+        crossing = _crossing([(at, i) for i, at in _links(segment, text)], offset)
+        share = offset / len(text)
+        token = min(tokens, key=lambda n: (crossing(n), abs(spans[n][0] / len(source) - share)))
     return Cut(token, offset)
 
 
 def offset_for(segment: Segment, text: str, token: int) -> int:
     """The break in a translation that parts the fewest words from their sources."""
-    links, share = _links(segment, text), token / len(segment.source.words)
+    crossing, share = _crossing(_links(segment, text), token), token / len(segment.source.words)
     return min(
         _breaks(text) or [len(text)],
-        key=lambda at: (_crossing(links, token, at), abs(at / (len(text) or 1) - share)),
+        key=lambda at: (crossing(at), abs(at / (len(text) or 1) - share)),
     )
 
 
@@ -101,8 +100,10 @@ def _links(segment: Segment, text: str) -> list[tuple[int, int]]:
     return [(i, span[0]) for i, j in segment.alignment if (span := spans[j])]
 
 
-def _crossing(links: Sequence[tuple[int, int]], token: int, offset: int) -> int:
-    return sum((i < token) != (at < offset) for i, at in links)
+def _crossing(links: Sequence[tuple[int, int]], cut: int) -> Callable[[int], int]:
+    """Given a cut on the links' first side: how many of them cross one on their second."""
+    left, right = (sorted(b for a, b in links if (a < cut) == side) for side in (True, False))
+    return lambda at: len(left) - bisect_left(left, at) + bisect_left(right, at)
 
 
 def split_segment(segment: Segment, token: int, offset: int) -> list[Segment]:

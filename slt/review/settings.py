@@ -1,13 +1,13 @@
 """What the reviewer may set for a whole project."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from math import isfinite
 
 import msgspec
 
 from slt.core.errors import SltError
-from slt.core.text import bare
+from slt.core.text import bare, lower
 from slt.model.glossary import Glossary, Term
 from slt.subtitles.limits import Limits
 
@@ -27,7 +27,7 @@ class Settings:
     """The weight of the recogniser's score. None leaves the model's own."""
 
     def __post_init__(self) -> None:
-        terms = tuple(Term(term[0], term[1]) for term in self.glossary)
+        terms = tuple(term._replace(line=None) if term.line else term for term in self.glossary)
         object.__setattr__(self, "glossary", terms)
         Glossary(terms)
         if (weight := self.asr_weight) is not None and not (isfinite(weight) and weight >= 0):
@@ -38,7 +38,11 @@ class Settings:
         terms = Glossary.of({source: target}).terms
         if not (terms and (words := bare(terms[0].source))):
             raise SltError("a glossary term needs a word and its translation, or = to keep it")
-        others = (term for term in self.glossary if bare(term.source) != words)
+        others = (
+            term
+            for term in self.glossary
+            if words[0] not in lower(term.source) or bare(term.source) != words
+        )
         return replace(self, glossary=(*others, *terms))
 
     def translates_like(self, other: "Settings") -> bool:
@@ -46,7 +50,7 @@ class Settings:
         return all(getattr(self, name) == getattr(other, name) for name in _TRANSLATING)
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self))  # Unlike msgspec, it takes any file name.
+        return json.dumps(self, default=vars)  # Unlike msgspec, it takes any file name.
 
     @classmethod
     def from_json(cls, text: str) -> "Settings":

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from heapq import nsmallest
-from itertools import groupby
+from itertools import accumulate, chain, groupby, pairwise
 from math import exp
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ class Correction(NamedTuple):
     """The slots whose text is beyond doubt."""
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def key_of(text: str) -> tuple[str, ...]:
     """Texts with equal keys differ only in case and marks."""
     return tuple("".join(bare_tokens(word)) or word for word in text.split())
@@ -55,6 +55,10 @@ class Network:
     def picks(self, text: str) -> list[str]:
         """The words of any text, all of them and in order, shared among the slots."""
         words, keys = text.split(), key_of(text)
+        likeliest = [key_of(self.texts[arcs[0]]) for arcs in self.slots]
+        if keys == tuple(chain.from_iterable(likeliest)):
+            ends = accumulate(map(len, likeliest), initial=0)
+            return [" ".join(words[start:end]) for start, end in pairwise(ends)]
         beam: list[tuple[float, int, Any]] = [(0.0, 0, None)]  # cost, words used, the state before
         for arcs in self.slots:
             options = {key_of(self.texts[arc]): self.posteriors[arc] for arc in reversed(arcs)}

@@ -1,9 +1,10 @@
 """The project's SQLite file: its tables, its lock, and what to say when it cannot be used."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import blake2b
+from itertools import chain
 from os.path import samestat
 from pathlib import Path
 from threading import RLock
@@ -12,17 +13,19 @@ from typing import Any, TypeVar
 import msgspec
 
 from slt.core.errors import InputError, SltError
+from slt.core.executor import batched
 from slt.review.rows import Row
 
 ENDING = ".sltreview"
 FORMAT_VERSION = 1
 
 _APPLICATION = int.from_bytes(b"sltr")
+_BLOCK_KEYS = 32  # Rows are stored in blocks, which makes an edit of all of them quick.
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE rows (key INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE blocks (number INTEGER PRIMARY KEY, json BLOB NOT NULL);
 CREATE TABLE parts (name TEXT PRIMARY KEY, json BLOB NOT NULL);
 CREATE TABLE edits (number INTEGER PRIMARY KEY, label TEXT NOT NULL);
 CREATE TABLE steps (
@@ -99,8 +102,9 @@ class Store:
         # With a rollback journal, unlike a write-ahead log, each edit is in the one file at once.
         run("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL")
         run("PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 1000000")
+        run("PRAGMA cache_size = -32000")  # kB: an edit of every row is written in one go
         if new:
-            run(f"PRAGMA journal_mode = MEMORY; {_SCHEMA}")
+            run(f"PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY; {_SCHEMA}")
         if self.query("PRAGMA application_id") != [(_APPLICATION,)]:
             raise InputError(self.path, _NO_PROJECT)
         if (version := self.query("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
@@ -159,17 +163,27 @@ class Store:
             return msgspec.json.decode(data, type=kind)
 
     def rows(self) -> list[Row]:
-        return self.gathered(list[Row], "SELECT group_concat(json) FROM rows")
+        blocks = self.gathered(list[list[Row]], "SELECT group_concat(json) FROM blocks")
+        return list(chain.from_iterable(blocks))
 
     def gathered(self, kind: type[Part], sql: str, *values: Any) -> Part:
         """The JSON values that a query joins with commas, as a list."""
         with self.guarded():
             return msgspec.json.decode(f"[{self.query(sql, *values)[0][0] or ''}]", type=kind)
 
-    def put(self, rows: Iterable[Row], parts: NewParts, **facts: str) -> None:
+    def put_rows(self, rows: Mapping[int, Row], changed: Iterable[int]) -> None:
+        """Within a transaction. `rows` has all that there are, and `changed` may name lost ones."""
+        values: list[int | bytes] = []
+        for block in {key // _BLOCK_KEYS for key in changed}:
+            keys = range(block * _BLOCK_KEYS, (block + 1) * _BLOCK_KEYS)
+            values += block, encode([rows[key] for key in keys if key in rows])
+        for some in batched(values, 998):  # what any SQLite takes in one statement
+            self.query(
+                f"REPLACE INTO blocks VALUES {','.join(['(?,?)'] * (len(some) // 2))}", *some
+            )
+
+    def put(self, parts: NewParts, **facts: str) -> None:
         """Within a transaction."""
         write = self._database.executemany
-        sql = "REPLACE INTO rows SELECT json_extract(value, '$[0]'), value FROM json_each(?)"
-        self.query(sql, encode(list(rows)).decode())
         write("INSERT OR IGNORE INTO parts VALUES (?, ?)", parts.items())
         write("REPLACE INTO facts VALUES (?, ?)", facts.items())

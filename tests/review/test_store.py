@@ -5,9 +5,11 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -94,7 +96,7 @@ def run_sql(path, sql):
         (lambda path: run_sql(path, "PRAGMA application_id = 0"), "not a review project"),
         (lambda path: run_sql(path, "PRAGMA user_version = 2"), "format 2.*newer slt"),
         (lambda path: os.truncate(path, path.stat().st_size // 2), "damaged"),
-        (lambda path: run_sql(path, "UPDATE rows SET json = '[1]'"), "damaged"),
+        (lambda path: run_sql(path, "UPDATE blocks SET json = '[1]'"), "damaged"),
         (lambda path: run_sql(path, "DELETE FROM facts"), "damaged"),
         (lambda path: run_sql(path, "DROP TABLE edits"), "damaged"),
     ],
@@ -116,27 +118,36 @@ def test_a_damaged_lattice_spoils_only_its_segment(path):
         assert project.inspect(0).slots
 
 
-@pytest.mark.parametrize("locked", ["folder", "file"])
-def test_a_read_only_place(path, originals, tiny_model, locked):
-    place = path.parent if locked == "folder" else path
-    place.chmod(0o555)
+@contextmanager
+def as_an_ordinary_user():
+    """Permissions do not bind root."""
+    own = os.geteuid()
+    os.seteuid(own or 65534)
     try:
-        if os.access(place, os.W_OK):
-            pytest.skip("this user may write anywhere")
-        with pytest.raises(SltError, match="read-only"):
-            Project(path)
-        if locked == "folder":
-            with pytest.raises(SltError, match="cannot be saved here"):
-                list(Project.create(path.with_stem("new"), originals / "talk.json", tiny_model))
+        yield
     finally:
-        place.chmod(0o755)
+        os.seteuid(own)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has other permissions")
+@pytest.mark.parametrize(("folder_mode", "file_mode"), [(0o555, 0o666), (0o777, 0o444)])
+def test_a_read_only_place(originals, tiny_model, folder_mode, file_mode):
+    with TemporaryDirectory() as folder:
+        path = Path(shutil.copy(originals / "talk.sltreview", folder))
+        path.chmod(file_mode)
+        path.parent.chmod(folder_mode)
+        with as_an_ordinary_user(), pytest.raises(SltError, match="read-only"):
+            Project(path)
+        path.parent.chmod(0o555)
+        with as_an_ordinary_user(), pytest.raises(SltError, match="cannot be saved here"):
+            list(Project.create(path.with_stem("new"), originals / "talk.json", tiny_model))
 
 
 def test_an_edit_that_cannot_be_saved_changes_nothing(talk):
     before = talk.rows
     talk._store.query("PRAGMA max_page_count = 1")
     with pytest.raises(SltError, match="disk is full"):
-        talk.set_text(0, "word " * 50_000)
+        talk.set_text(0, "word " * 100_000)
     assert (talk.rows, talk.undo_label) == (before, None)
     talk._store.query("PRAGMA max_page_count = 1000")
     assert talk.set_text(0, "Saved")
