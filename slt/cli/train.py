@@ -41,6 +41,7 @@ def train(
     ] = False,
     seed: Annotated[int, Option(min=0, metavar="N", help="Decides every random choice.")] = 0,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     memory: Annotated[
         str, Option(metavar="SIZE", help="Memory for extracting phrases, such as 500M or 4G.")
     ] = "2G",
@@ -67,6 +68,7 @@ def train(
         enrichers=not no_enrichers,
         seed=seed,
         threads=threads,
+        scheduler=scheduler,
         memory_mb=_megabytes(memory),
         encoding=encoding,
     )
