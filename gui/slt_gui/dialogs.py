@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from slt.core.errors import SltError
-from slt_gui.messages import explain, label
+from slt_gui.messages import explain, label, named
 from slt_gui.session import Session
 
 _Button = QDialogButtonBox.StandardButton
@@ -25,7 +25,9 @@ class Dialog(QDialog):
     def __init__(
         self, parent: QWidget, title: str, verb: str, submit: Callable[[], object]
     ) -> None:
-        super().__init__(parent, windowTitle=title, minimumWidth=520)
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(520)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._submit = submit
         self.form, self.message = QFormLayout(), label(wrap=True)
@@ -56,8 +58,8 @@ class TermDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, source: str, target: str) -> None:
         super().__init__(parent, "Add a term", "Add and translate", self._add)
         self._session = session
-        self.source = QLineEdit(source.strip(), accessibleName="Source term")
-        self.target = QLineEdit(target.strip(), accessibleName="Its translation")
+        self.source = named(QLineEdit(source.strip()), "Source term")
+        self.target = named(QLineEdit(target.strip()), "Its translation")
         self.target.setPlaceholderText("= keeps the term as it is")
         self.form.addRow("&Source", self.source)
         self.form.addRow("&Translation", self.target)
@@ -74,7 +76,8 @@ class SourceDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Retype the source", "Translate", self._correct)
         self._session = session
-        self.source = QLineEdit(session.row.source, accessibleName="Source", minimumWidth=640)
+        self.source = named(QLineEdit(session.row.source), "Source")
+        self.source.setMinimumWidth(640)
         self.form.addRow("What was &said", self.source)
 
     def _correct(self) -> None:

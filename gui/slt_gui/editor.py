@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from slt.review.inspection import Reading
 from slt.subtitles.limits import Limits
 from slt_gui.columns import status_of
-from slt_gui.commands import Commands, button, key_of
+from slt_gui.commands import Commands, button
 from slt_gui.marking import python_position
 from slt_gui.messages import label, tooltip
 from slt_gui.session import Session
@@ -30,7 +30,8 @@ class TextBox(QTextEdit):
     confirmed = Signal()
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, acceptRichText=False, tabChangesFocus=True)
+        super().__init__(acceptRichText=False, tabChangesFocus=True)
+        self.setAccessibleName(name)
         self.setUndoRedoEnabled(False)  # The project's history covers typing.
         self.setMinimumHeight(2 * self.fontMetrics().height() + 12)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -102,17 +103,19 @@ class Editor(QWidget):
         top, last = QWidget(), QWidget()
         _row(top, self.heading, None, self.times)
         texts = {"replay": "Replay", "split": "Split", "merge": "Merge", "term": "Add term…"}
-        approve = button(commands["approve"], f"✓ Approve  {key_of(commands['approve'])}")
+        approve = button(commands["approve"], "✓ Approve (Enter)")
         _row(last, *(button(commands[name], text) for name, text in texts.items()), None, approve)
         self.parts = QVBoxLayout(self)
         self.parts.setContentsMargins(0, 4, 4, 0)
         for part in (top, self.source, self.target, self.offer, self.reading, last):
-            self.parts.addWidget(part, {self.source: 2, self.target: 3}.get(part, 0))
+            self.parts.addWidget(part)
+        self.parts.setStretchFactor(self.source, 2)
+        self.parts.setStretchFactor(self.target, 3)
         self._show()
 
     def _show(self) -> None:
         session, row = self._session, self._session.row
-        self.heading.setText(f"Segment {session.project.index(row.key) + 1:,}   {status_of(row)}")
+        self.heading.setText(f"Segment {session.project.index(row.key) + 1:,}  ·  {status_of(row)}")
         if self.source.text != row.source:
             self.source.setPlainText(row.source)
         # Saving tidies spaces, which must not vanish from under someone who is typing.

@@ -11,7 +11,7 @@ from slt.export.registry import ENDINGS, endings_of
 from slt.review.exchange import corpus_paths
 from slt.review.project import Project
 from slt_gui.dialogs import Dialog
-from slt_gui.messages import counted
+from slt_gui.messages import counted, named
 from slt_gui.paths import PathField, ask_destination
 from slt_gui.session import Session
 
@@ -38,7 +38,7 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Export", "Export", self._export)
         self._session, project = session, session.project
-        self.format = QComboBox(accessibleName="Format", maxVisibleItems=20)
+        self.format = named(QComboBox(maxVisibleItems=20), "Format")
         for name in _NAMES | _ENDINGS:
             self.format.addItem(_NAMES.get(name, name), name)
         self.destination = PathField("Export to", ask_destination)
@@ -72,8 +72,8 @@ class ExportDialog(Dialog):
         self._warn()
 
     def _change_format(self) -> None:
-        if named := self._named_format():
-            self.format.setCurrentIndex(self.format.findData(named))
+        if format := self._named_format():
+            self.format.setCurrentIndex(self.format.findData(format))
         self._warn()
 
     def _warn(self) -> None:

@@ -17,7 +17,7 @@ from slt.core.errors import SltError, excerpt
 from slt.model.glossary import Glossary, Term
 from slt_gui import paths
 from slt_gui.marking import Index
-from slt_gui.messages import label
+from slt_gui.messages import label, named
 from slt_gui.session import Session
 from slt_gui.worker import Job
 
@@ -42,8 +42,8 @@ class _Terms(QAbstractTableModel):
         return 2
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        named = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return ("Source", "Translation")[section] if named else None
+        wanted = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return ("Source", "Translation")[section] if wanted else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
@@ -66,7 +66,7 @@ class GlossaryTable(QWidget):
         self._session = session
         self.model = _Terms(self)
         self.model.show(session.project.settings.glossary)
-        self.view = QTableView(accessibleName="Glossary")
+        self.view = named(QTableView(), "Glossary")
         self.view.setModel(self.model)
         self.view.verticalHeader().hide()
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

@@ -48,8 +48,9 @@ class MarkedText(QStyledItemDelegate):
             layout = _laid_out(text, option, area.width())
         differing, matching = QTextCharFormat(), QTextCharFormat()
         differing.setFontUnderline(True)
-        differing.setForeground(colours().accent)
-        matching.setBackground(colours().warning_fill)
+        differing.setBackground(colours().warning_fill)
+        matching.setBackground(option.palette.highlight())
+        matching.setForeground(option.palette.highlightedText())
         marks = _ranges(text, index.data(DIFFERENCES), differing)
         marks += _ranges(text, index.data(MATCHES), matching)
         top = area.top() + max(0, area.height() - layout.boundingRect().height()) / 2

@@ -3,12 +3,15 @@
 import html
 import logging
 import traceback
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from slt.core.errors import SltError
+
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 def label(text: str = "", *, muted: bool = False, scale: float = 1.0, wrap: bool = False) -> QLabel:
@@ -22,6 +25,12 @@ def label(text: str = "", *, muted: bool = False, scale: float = 1.0, wrap: bool
         font.setBold(scale > 1)
         made.setFont(font)
     return made
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """With the name that a screen reader gives it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def tooltip(text: str) -> str:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
+from slt_gui.messages import named
+
 Ask = Callable[[QWidget, str, Path | None], Path | None]
 
 
@@ -31,8 +33,8 @@ class PathField(QWidget):
     def __init__(self, name: str, ask: Ask, hint: str = "") -> None:
         super().__init__()
         self._name, self._ask = name, ask
-        self.line = QLineEdit(accessibleName=name, placeholderText=hint)
-        choose = QPushButton("Choose…", accessibleName=f"Choose: {name}", autoDefault=False)
+        self.line = named(QLineEdit(placeholderText=hint), name)
+        choose = named(QPushButton("Choose…", autoDefault=False), f"Choose: {name}")
         choose.clicked.connect(self.choose)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)

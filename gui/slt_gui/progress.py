@@ -12,7 +12,9 @@ class Progress(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.title = label()
-        self.bar = QProgressBar(textVisible=False, maximumHeight=10, minimumWidth=120)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setMaximumHeight(10)
+        self.bar.setMinimumWidth(120)
         self.bar.setAccessibleName("Progress")
         self.cancel = QPushButton("Cancel")
         row = QHBoxLayout(self)

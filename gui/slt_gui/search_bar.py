@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from slt_gui.messages import named
+
 _TYPING_PAUSE_MS = 150
 
 
@@ -21,12 +23,12 @@ class SearchBar(QWidget):
 
     def __init__(self, filters: Iterable[str]) -> None:
         super().__init__()
-        self.filter = QComboBox(accessibleName="Segments to show")
+        self.filter = named(QComboBox(), "Segments to show")
         self.filter.addItems(list(filters))
-        self.query = QLineEdit(accessibleName="Search", clearButtonEnabled=True)
+        self.query = named(QLineEdit(clearButtonEnabled=True), "Search")
         self.query.setPlaceholderText("Search source and translation")
         self.match_case = QCheckBox("Match case")
-        self.replacement = QLineEdit(accessibleName="Replacement")
+        self.replacement = named(QLineEdit(), "Replacement")
         self.replacement.setPlaceholderText("Replace in the translations shown with")
         self.replace_one, self.replace_all = QPushButton("Replace"), QPushButton("Replace all")
 

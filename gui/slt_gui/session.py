@@ -181,7 +181,8 @@ class Session(QObject):
 
     def translate_unapproved(self) -> None:
         self.stop_translating()
-        jobs, changed = self.project.translate_again(), []
+        jobs = self.project.translate_again()
+        changed: list[int] = []
 
         def apply(result: translating.Result) -> None:
             if own.cancelled:

@@ -20,7 +20,7 @@ from slt.subtitles.limits import Limits
 from slt_gui import theme
 from slt_gui.dialogs import Dialog
 from slt_gui.glossary_table import GlossaryTable
-from slt_gui.messages import label
+from slt_gui.messages import label, named
 from slt_gui.paths import PathField, ask_file, ask_folder
 from slt_gui.preferences import Preferences
 from slt_gui.session import Session
@@ -43,7 +43,7 @@ class SettingsDialog(Dialog):
         settings = session.project.settings
         self.glossary = GlossaryTable(session)
         self.glossary.failed.connect(self.complain)
-        self.tabs = QTabWidget(accessibleName="Settings")
+        self.tabs = named(QTabWidget(), "Settings")
         self.tabs.addTab(self._general(settings), "General")
         self.tabs.addTab(self.glossary, "Glossary")
         self.tabs.addTab(self._subtitles(settings.limits), "Subtitles")
@@ -55,14 +55,15 @@ class SettingsDialog(Dialog):
         self.model.line.setText(settings.model)
         self.audio = PathField("Audio or video", ask_file, "None")
         self.audio.line.setText(settings.audio or "")
-        self.own_weight = QCheckBox("As the model was tuned", checked=settings.asr_weight is None)
+        self.own_weight = QCheckBox("As the model was tuned")
+        self.own_weight.setChecked(settings.asr_weight is None)
         self.weight = QDoubleSpinBox(decimals=3, maximum=1000, singleStep=0.05)
         self.weight.setAccessibleName("Recogniser’s weight")
         used = self._session.project.weights(self._session.key).get(ASR, 1.0)
         self.weight.setValue(used if settings.asr_weight is None else settings.asr_weight)
         self.weight.setDisabled(settings.asr_weight is None)
         self.own_weight.toggled.connect(self.weight.setDisabled)
-        self.theme = QComboBox(accessibleName="Theme")
+        self.theme = named(QComboBox(), "Theme")
         for choice in theme.CHOICES:
             self.theme.addItem(choice.capitalize(), choice)
         self.theme.setCurrentIndex(max(0, self.theme.findData(self._preferences.theme)))

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from slt_gui.messages import label, tooltip
+from slt_gui.messages import label, named, tooltip
 from slt_gui.paths import PathField, ask_destination, ask_file, ask_folder
 from slt_gui.progress import Progress
 from slt_gui.theme import colours
@@ -33,7 +33,8 @@ class StartPage(QWidget):
         self.target = _DropTarget()
         self.form = _NewProject()
         self.progress = Progress(worker)
-        self.recent = QListWidget(accessibleName="Recent projects", spacing=3)
+        self.recent = named(QListWidget(), "Recent projects")
+        self.recent.setSpacing(3)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.itemClicked.connect(self._choose)

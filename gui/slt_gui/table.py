@@ -8,7 +8,7 @@ from slt.review.rows import Change
 from slt_gui import columns
 from slt_gui.columns import COLUMNS, FILTERS
 from slt_gui.marking import LINES, MarkedText
-from slt_gui.messages import counted, label
+from slt_gui.messages import counted, label, named
 from slt_gui.search_bar import SearchBar
 from slt_gui.session import Session
 from slt_gui.table_model import SegmentModel
@@ -132,7 +132,8 @@ class SegmentTable(QWidget):
 
 
 def _view(model: SegmentModel) -> QTableView:
-    view = QTableView(accessibleName="Segments", showGrid=False, alternatingRowColors=True)
+    view = named(QTableView(showGrid=False), "Segments")
+    view.setAlternatingRowColors(True)
     view.setModel(model)
     view.setItemDelegate(MarkedText(view))
     view.setTabKeyNavigation(False)

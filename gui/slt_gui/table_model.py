@@ -84,7 +84,8 @@ class SegmentModel(QAbstractTableModel):
             rows = [row for row in self._project.rows if row.key in keys]
         else:
             rows = list(filter(self._wanted, self._project.rows))
-            if search := self._pattern and self._pattern.search:
+            if self._pattern:
+                search = self._pattern.search
                 rows = [row for row in rows if search(row.text) or search(row.source)]
         rows.sort(key=COLUMNS[self._column].order, reverse=self._descending)
         self.beginResetModel()

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(windowTitle="slt", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("slt")
+        self.setAcceptDrops(True)
         self.preferences = Preferences()
         self.workspace: Workspace | None = None
         self._warned_of: str | None = None  # typed text that could not be saved

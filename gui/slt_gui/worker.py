@@ -80,7 +80,9 @@ class Worker(QObject):
             raise Cancelled
         if job.title and (not done or now - self._reported > _REPORT_SECONDS):
             self._reported = now
-            self._post(lambda: job.cancelled or self.progressed.emit(title, done, total or 0))
+            self._post(
+                lambda: None if job.cancelled else self.progressed.emit(title, done, total or 0)
+            )
 
     def hand_over(self, call: Callable[[], object]) -> None:
         """From a job: have the window's thread make a call, and wait, so that none pile up."""
