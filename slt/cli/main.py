@@ -19,6 +19,7 @@ from slt.cli import (
     import_moses,
     info,
     review,
+    run,
     score,
     train,
     train_enricher,
@@ -43,6 +44,7 @@ for command in (
     import_moses.import_moses,
     export_moses.export_moses,
     train_enricher.train_enricher,
+    run.run,
     info.info,
 ):
     app.command(cls=ListOptionsCommand)(command)

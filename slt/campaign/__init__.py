@@ -1,0 +1,1 @@
+"""Evaluation campaigns: from one recipe to outputs, scores and submissions."""

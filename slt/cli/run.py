@@ -1,0 +1,35 @@
+"""`slt run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from slt.cli import options
+from slt.core.errors import SltError
+from slt.core.progress import log
+
+
+def run(
+    recipe: Annotated[
+        Path, Argument(metavar="RECIPE", help="A TOML file of test sets, inputs and systems.")
+    ],
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FOLDER", help="By default, NAME.results by the recipe."),
+    ] = None,
+    threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Translate and score a whole evaluation. What an earlier run has done is kept.
+
+    Example: slt run calls.toml -o results
+    """
+    from slt.campaign import runner
+    from slt.campaign.table import as_table
+
+    outcome = runner.run(recipe, output, threads=threads, scheduler=scheduler)
+    print(as_table(outcome.results), end="")
+    log.info(f"The outputs and results are in {outcome.folder}.")
+    if outcome.failed:
+        raise SltError(f"{outcome.failed} of the segments failed, and were left empty")
