@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 
 from slt.core.errors import SltError, excerpt
 from slt.core.progress import log
+from slt.evaluation.resegment import resegment, resegment_talks
 from slt.evaluation.texts import Texts
+from slt.subtitles.pieces import is_unspaced, join_texts
 
 # Brackets that touch a word, as in `f(x)` and `Lehrer(innen)`, are part of it.
 _BRACKETED = re.compile(
     r"(?<!\w)(?:\([^()]{1,60}\)|\[[^\[\]]{1,60}\])(?!\w)|（[^（）]{1,60}）|【[^【】]{1,60}】|[♩-♬]"
 )
+_KANA = re.compile("[ぁ-ヿ]")
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,23 @@ def pair(
     first, how = references[0], "no"
     if not len(first):
         raise SltError(f"{first.name} is empty, so there is nothing to score against")
+    language = language or _unspaced_language(first)
     references = [first, *(in_order_of(first, other) for other in references[1:])]
     if resegment:
         hypotheses, how = cut_to(first, hypotheses, language, one_talk)
     else:
         hypotheses = in_order_of(first, hypotheses, "; or cut the output to fit with --resegment")
     return Paired(hypotheses, references, language, how, remove_brackets)
+
+
+def _unspaced_language(reference: Texts) -> str:
+    """Chinese or Japanese, if that is what it mostly is: split at spaces, they score nonsense."""
+    letters = "".join(filter(str.isalpha, "".join(reference.lines[:200])[:2000]))
+    if 2 * sum(map(is_unspaced, letters)) <= len(letters):
+        return ""
+    language = "ja" if 10 * len(_KANA.findall(letters)) > len(letters) else "zh"
+    log.info(f"From its script, {reference.name} is taken to be in the language {language}.")
+    return language
 
 
 def _cleaned(texts: Texts, remove_brackets: bool) -> Texts:
@@ -91,6 +105,9 @@ def _check_counts(
     texts: Texts, found: int, reference: Texts, wanted: int, place: str, advice: str
 ) -> None:
     if found != wanted:
+        longer = max(texts, reference, key=len)
+        if not place and not "".join(longer.lines[min(found, wanted) :]).strip():
+            advice = f" ({longer.name} ends in blank lines, which count as segments)"
         raise SltError(
             f"{texts.name} has {found:,} segment{'s' * (found != 1)}{place}, but {reference.name} "
             f"has {wanted:,}; they need the same segments in the same order{advice}"
@@ -110,9 +127,6 @@ def _check_talks(texts: Texts, reference: Texts) -> None:
 
 def cut_to(reference: Texts, texts: Texts, language: str, one_talk: bool) -> tuple[Texts, str]:
     """The text in the reference's segments, and whether it was cut `by-talk` or `whole`."""
-    from slt.evaluation.resegment import resegment, resegment_talks
-    from slt.subtitles.pieces import join_texts
-
     wanted, given = reference.rows_by_talk(), texts.rows_by_talk()
     if one_talk or (len(wanted) <= 1 and len(given) <= 1):
         if not (one_talk or wanted or given) and len(texts) > 1 and not texts.cues:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from pathlib import PurePath
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -54,7 +55,7 @@ def report(compared: Compared, n_segments: int = 20) -> str:
 
 def _scores(compared: Compared) -> Iterable[str]:
     paired = compared.baseline
-    references = as_markup(", ".join(texts.name for texts in paired.references))
+    references = as_markup(", ".join(PurePath(texts.name).name for texts in paired.references))
     yield f"<p>{len(paired):,} segments, against {references}.</p>"
     yield '<table class="scores"><thead><tr><th>Metric<th>System<th>Score (95% interval)'
     yield "<th>Difference (95% interval)<th>p</thead>"
@@ -181,7 +182,7 @@ def _marked(text: str, other: str, language: str) -> str:
     (words, space), (others, _) = _split(text, language), _split(other, language)
     return space.join(
         _wrapped("" if tag == "equal" else "mark", space.join(words[start:end]))
-        for tag, start, end, _, _ in Levenshtein.opcodes(words, others)
+        for tag, start, end, _, _ in Levenshtein.opcodes(words, others).as_list()
         if end > start
     )
 
@@ -194,7 +195,7 @@ def _errors(heard: str, said: str, language: str) -> str:
         for text in (heard, said)
     )
     parts, keys = [], [[bare_tokens(word.strip()) for word in side] for side in (found, true)]
-    for tag, start, end, true_start, true_end in Levenshtein.opcodes(*keys):
+    for tag, start, end, true_start, true_end in Levenshtein.opcodes(*keys).as_list():
         parts.append(_wrapped("" if tag == "equal" else "del", space.join(found[start:end])))
         if tag != "equal":
             parts.append(_wrapped("ins", space.join(true[true_start:true_end])))

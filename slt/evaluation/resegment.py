@@ -73,7 +73,7 @@ def resegment_talks(
 def _prefix_lengths(hypothesis: list[int], reference: list[int]) -> list[int]:
     """For each prefix of the reference, the most hypothesis units that one best alignment gives."""
     lengths = [0] * (len(reference) + 1)
-    for tag, start, end, first, last in Levenshtein.opcodes(reference, hypothesis):
+    for tag, start, end, first, last in Levenshtein.opcodes(reference, hypothesis).as_list():
         in_step = tag in ("equal", "replace")
         lengths[start : end + 1] = range(first, last + 1) if in_step else [last] * (end - start + 1)
     return lengths

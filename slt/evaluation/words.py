@@ -141,8 +141,10 @@ def punctuation(paired: Paired) -> Score:
 
 def _shared_marks(words: Words, wanted: Words) -> list[int]:
     """A word that only one side has shares the gap after the word before it."""
-    shared, found, true = [], set[int](), set[int]()
-    for tag, start, end, other_start, other_end in Levenshtein.opcodes(words.bare, wanted.bare):
+    shared, found, true = list[int](), set[int](), set[int]()
+    for tag, start, end, other_start, other_end in Levenshtein.opcodes(
+        words.bare, wanted.bare
+    ).as_list():
         own, other = words.marks[start:end], wanted.marks[other_start:other_end]
         if tag in ("equal", "replace"):
             shared += found & true
