@@ -93,6 +93,8 @@ def write_glossary(terms: Iterable[Term], path: FilePath) -> None:
 def read_reference(path: FilePath, rows: Sequence[Row], recut: bool, language: str) -> list[str]:
     if is_project(path):
         raise InputError(path, "this is a review project; a reference is a plain text file")
+    if Path(path).suffix.lower() in (".srt", ".vtt", ".json", ".jsonl", ".xml"):
+        raise InputError(path, "a reference is plain text; slt convert writes this file's words")
     lines = list(map(one_line, read_lines(path)))
     if recut:
         from slt.evaluation.resegment import resegment
