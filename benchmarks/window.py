@@ -155,7 +155,11 @@ def main() -> None:
     parser.add_argument("--project", type=Path, help="keep the project here, for the next run")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=folder)
+        os.environ.update(
+            QT_QPA_PLATFORM="offscreen",
+            QT_LOGGING_RULES="default.warning=false",
+            XDG_CONFIG_HOME=folder,
+        )
         original = given.project or Path(folder, "original.sltreview")
         if not original.exists():
             build(original, given.input, given.model, given.segments, Path(folder))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -34,6 +35,8 @@ class Dialog(QDialog):
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.ok = buttons.button(_Button.Ok)
         self.ok.setText(verb)
+        for button in buttons.buttons():
+            button.setIcon(QIcon())
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         parts = QVBoxLayout(self)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from slt.review.inspection import Reading
+from slt.review.rows import Change
 from slt.subtitles.limits import Limits
 from slt_gui.columns import status_of
 from slt_gui.commands import Commands, button
@@ -90,7 +91,7 @@ class Editor(QWidget):
         self.target.textChanged.connect(self._typed)
         self.start.valueChanged.connect(self._retimed)
         self.end.valueChanged.connect(self._retimed)
-        session.changed.connect(self._show)
+        session.changed.connect(self._follow)
         session.moved.connect(self._show)
 
     def arrange(self, commands: Commands) -> None:
@@ -112,6 +113,10 @@ class Editor(QWidget):
         self.parts.setStretchFactor(self.source, 2)
         self.parts.setStretchFactor(self.target, 3)
         self._show()
+
+    def _follow(self, change: Change) -> None:
+        if self._session.key in change.changed or change.settings or change.added or change.removed:
+            self._show()
 
     def _show(self) -> None:
         session, row = self._session, self._session.row

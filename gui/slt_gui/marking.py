@@ -77,6 +77,7 @@ def _laid_out(text: str, option: QStyleOptionViewItem, width: int) -> QTextLayou
     flow.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     if _FROM_THE_RIGHT.match(text):
         flow.setTextDirection(Qt.LayoutDirection.RightToLeft)
+        flow.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute)
     layout.setTextOption(flow)
     layout.beginLayout()
     for number in range(LINES + 1):

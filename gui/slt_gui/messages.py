@@ -6,7 +6,7 @@ import traceback
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QIcon, QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from slt.core.errors import SltError
@@ -55,6 +55,7 @@ def show_error(parent: QWidget, heading: str, error: BaseException) -> None:
     if any(box.text() == text and box.isVisible() for box in parent.findChildren(QMessageBox)):
         return
     box = QMessageBox(QMessageBox.Icon.Warning, "slt", text, QMessageBox.StandardButton.Ok, parent)
+    box.buttons()[0].setIcon(QIcon())
     box.setTextFormat(Qt.TextFormat.PlainText)
     if not isinstance(error, SltError | OSError):
         box.setDetailedText("".join(traceback.format_exception(error)))

@@ -35,11 +35,13 @@ class Opener(QObject):
         """`make_way` closes the open project, if any, and says whether it could."""
         super().__init__(parent)
         self._preferences, self._make_way = preferences, make_way
+        self._earlier: Path | None = None
         self.worker = Worker(self)
         self.page = StartPage(self.worker)
         self.page.target.open.clicked.connect(self.choose)
         self.page.target.demo.clicked.connect(self.demo)
         self.page.form.submitted.connect(self.create)
+        self.page.form.resume.clicked.connect(lambda: self.offer(self._earlier))
         self.page.recent_chosen.connect(self.offer)
         self.show_recent()
 
@@ -68,7 +70,12 @@ class Opener(QObject):
             form.input.path, form.project.path = file.absolute(), None
             form.show()
             (form.translate if form.model.path else form.model).setFocus()
-            if model:
+            # A second project would look to the user as if the first one's work were lost.
+            self._earlier = file.parent / f"{file.stem}{ENDING}"
+            form.resume.setVisible(resumable := self._earlier.is_file())
+            if resumable:
+                form.resume.setFocus()
+            elif model:
                 self.create()
 
     def create(self) -> None:

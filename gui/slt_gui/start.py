@@ -71,7 +71,8 @@ class StartPage(QWidget):
             part.setVisible(bool(paths))
 
     def _choose(self, item: QListWidgetItem) -> None:
-        self.recent_chosen.emit(Path(item.data(_PATH)))
+        if self.recent.isEnabled():  # On some desktops a click also activates.
+            self.recent_chosen.emit(Path(item.data(_PATH)))
 
     def _set_ready(self, ready: bool) -> None:
         for part in (self.target, self.form, self.recent):
@@ -123,6 +124,8 @@ class _NewProject(QWidget):
             form.addRow(name, field)
             field.line.returnPressed.connect(self.submitted)
         last = QHBoxLayout()
+        self.resume = QPushButton("Continue the project that is beside it")
+        last.addWidget(self.resume)
         last.addStretch()
         last.addWidget(self.translate)
         form.addRow(last)

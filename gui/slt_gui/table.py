@@ -1,6 +1,6 @@
 """The side-by-side table, with its search bar."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from slt.review.project import pattern
@@ -14,6 +14,15 @@ from slt_gui.session import Session
 from slt_gui.table_model import SegmentModel
 
 _MARGIN = 14
+
+
+class _View(QTableView):
+    typed = Signal(str)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Typing on a row is meant for its translation."""
+        if search.isprintable():
+            self.typed.emit(search)
 
 
 class SegmentTable(QWidget):
@@ -131,8 +140,8 @@ class SegmentTable(QWidget):
         self._following = False
 
 
-def _view(model: SegmentModel) -> QTableView:
-    view = named(QTableView(showGrid=False), "Segments")
+def _view(model: SegmentModel) -> _View:
+    view = named(_View(showGrid=False), "Segments")
     view.setAlternatingRowColors(True)
     view.setModel(model)
     view.setItemDelegate(MarkedText(view))

@@ -35,7 +35,7 @@ _LIGHT_AND_DARK = {
     (_Role.Window,): ("#f3f4f6", "#26292e"),
     (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1b1d21"),
     (_Role.AlternateBase,): ("#f8f9fb", "#202328"),
-    (_Role.Button,): ("#fafafb", "#353941"),
+    (_Role.Button,): ("#fafafb", "#2c3037"),
     (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1b1f24", "#e8eaed"),
     (_Role.Highlight, _Role.Accent): ("#2468d0", "#3672cc"),
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),

@@ -103,7 +103,7 @@ class Window(QMainWindow):
             error = SltError("an export is under way; wait for it, or cancel it")
             show_error(self, "The project is still open.", error)
             return False
-        workspace.editor.setFocus()  # A time that was typed is taken when its field is left.
+        workspace.editor.target.setFocus()  # A typed time is taken when its field is left.
         if not session.save() and session.typed != self._warned_of:
             self._warned_of = session.typed
             workspace.note("Copy your text somewhere safe. Closing again gives it up.")

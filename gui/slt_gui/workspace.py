@@ -37,6 +37,8 @@ class Workspace(QWidget):
         session.failed.connect(partial(show_error, self))
         session.changed.connect(self._count)
         self.table.view.activated.connect(lambda: self.editor.target.setFocus())
+        self.table.view.typed.connect(lambda: self.editor.target.setFocus())
+        self.table.view.typed.connect(self.editor.target.insertPlainText)
         self.replay.has_video.connect(self._place_player)
         self._count()
 

@@ -184,6 +184,20 @@ def test_cancelling_leaves_no_project(user, recording, tiny_model, qtbot):
     assert user.page is None and opener.page.form.isEnabled()
 
 
+def test_an_input_that_has_a_project_offers_it(user, project_file, recording, tiny_model):
+    user.window.opener.offer(recording, tiny_model)
+    user.press("Space")
+    assert user.project.path == project_file
+
+
+def test_typing_on_a_row_edits_it(reviewer):
+    reviewer.press("Ctrl+G", "Down")
+    reviewer.type("!")
+    reviewer.type(" Here")
+    reviewer.press("Return")
+    assert reviewer.column()[1] == "Where is the house?! Here"
+
+
 def test_each_action_has_its_own_key_and_each_field_a_name(reviewer):
     menus = [action.menu() for action in reviewer.window.menuBar().actions()]
     assert all(isinstance(menu, QMenu) for menu in menus)
