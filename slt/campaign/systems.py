@@ -8,6 +8,7 @@ from slt.campaign.conditions import Condition
 from slt.campaign.provenance import identity
 from slt.campaign.store import Line, Store
 from slt.core.document import Flag
+from slt.core.errors import SltError
 from slt.core.lattice import ASR
 from slt.core.progress import log
 from slt.pipeline import Translator
@@ -36,6 +37,8 @@ class System:
             if asr != self.asr_weight:
                 settings["weights"] = {**settings.get("weights", {}), ASR: asr}
             translator, lattices = Translator(**settings), condition.lattices()
+            if identity(self._settings) != self._identity:
+                raise SltError(f"{title}: the system's files changed during the run; run it again")
             speech = translator.fitter.sentences(lattices) if recut else lattices
             for one in translator.stream(list(islice(speech, first, None))):
                 yield Line(one.translation, one.id, one.source.talk, Flag.FAILED in one.flags)

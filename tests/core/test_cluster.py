@@ -16,6 +16,7 @@ from slt.core.cluster import Cluster, _packed
 from slt.core.document import Flag
 from slt.core.lattice import Lattice
 from slt.decoder.engine import PhraseDecoder
+from slt.export.registry import WRITERS
 from slt.model import passport
 from slt.model.coverage import tally
 
@@ -83,6 +84,12 @@ def test_a_failed_segment_keeps_its_line_and_sets_the_status(
     status, _, notes = slt("translate", tmp_path / "in.txt", "-m", tiny_model, "-o", tmp_path / "o")
     assert (tmp_path / "o").read_text() == "The house is big.\n\nThe house is big.\n"
     assert status == 1 and "id '1' could not" in notes and "1 of the segments failed" in notes
+    cues = (f"00:0{n}.000 --> 00:0{n}.900\nLa casa {w}.\n" for n, w in ((1, "es"), (4, "roja")))
+    (tmp_path / "in.vtt").write_text("\n".join(["WEBVTT\n", *cues]))
+    for format in WRITERS:
+        options = "-m", tiny_model, "--segments", "--output-format", format
+        status, out, notes = slt("translate", tmp_path / "in.vtt", *options)
+        assert status == 1 and "house" in out and "1 of the segments failed" in notes
 
 
 def test_unknown_words_are_counted_in_bounded_memory():
