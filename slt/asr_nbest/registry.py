@@ -152,11 +152,11 @@ def _segments(source: Source, format: str) -> Iterator[Lattice]:
     if source.is_folder and format in _FILE_BY_FILE:
         segments = _file_by_file(source, format)
     else:
-        segments = _checked(source, format)
+        segments = checked_segments(source, format)
     return without_fillers(source, segments) if source.options.remove_fillers else segments
 
 
-def _checked(source: Source, format: str) -> Iterator[Lattice]:
+def checked_segments(source: Source, format: str) -> Iterator[Lattice]:
     try:
         for segment in READERS[format].read(source):
             source.check_size(len(segment.words))
@@ -172,6 +172,6 @@ def _file_by_file(folder: Source, format: str) -> Iterator[Lattice]:
             if not source.sample and format in _FILE_PER_UTTERANCE:
                 yield nothing_said(id=utterance_of(path))
             elif folder.options.format or not source.sample or READERS[format].matches(source):
-                yield from _checked(source, format)
+                yield from checked_segments(source, format)
             else:
                 raise source.error(f"its folder holds {format} files, but this is none; move it")

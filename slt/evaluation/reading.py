@@ -7,7 +7,6 @@ XML and subtitles only their parsing is used here.
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -101,26 +100,18 @@ def _of_file(source: Source) -> Texts:
         return _of_xml(source)
     if reader in (srt, webvtt):
         return _of_subtitles(source, reader)
-    texts = texts_of_lattices(list(registry._checked(source, format)))
+    texts = texts_of_lattices(list(registry.checked_segments(source, format)))
     log.info(f"Read {source.path} as a recogniser's output ({format}), leaving out its noise tags.")
     return texts
 
 
 def _of_xml(source: Source) -> Texts:
-    text = mteval._HIDDEN.sub(mteval._uncovered, "".join(source.preview()))
-    lines = [
-        " ".join(mteval._content(text[tag.end() : after.start()]).split())
-        for tag, after in pairwise(mteval._STRUCTURE.finditer(text))
-        if tag[1].lower() == "seg"
-    ]
+    lines = mteval.segment_texts("".join(source.preview()))
     return replace(texts_of_lattices(list(mteval.read(source))), lines=lines, lattices=None)
 
 
 def _of_subtitles(source: Source, reader: Any) -> Texts:
-    shown = [
-        Cue(start, end, cues._lines(text))
-        for _, start, end, text in cues._cues(source, "\n" + source.whole(), reader._divide)
-    ]
+    shown = [Cue(*cue) for cue in cues.cues_as_shown(source, reader.divide)]
     return Texts([cue.text for cue in shown], cues={"": shown})
 
 

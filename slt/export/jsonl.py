@@ -9,7 +9,12 @@ from slt.export.content import Content, flags_of
 
 def write(content: Content, file: IO[str]) -> None:
     for segment in content.segments:
-        fields = {"id": segment.id, "start": segment.start, "end": segment.end}
+        fields = {
+            "id": segment.id,
+            "talk": segment.source.talk,
+            "start": segment.start,
+            "end": segment.end,
+        }
         confidence = None if segment.confidence is None else round(segment.confidence, 4)
         doubts = {"confidence": confidence, "flags": flags_of(segment)}
         alternatives = {"alternatives": list(map(_translation, segment.alternatives))}

@@ -48,6 +48,14 @@ def read_cues(source: Source, divide: Callable[[str, bool], tuple[str, str]]) ->
     return map(_lattice, cues)
 
 
+def cues_as_shown(
+    source: Source, divide: Callable[[str, bool], tuple[str, str]]
+) -> list[tuple[float, float, list[str]]]:
+    """Each cue's start, end and lines, with repeats and sound descriptions left in."""
+    cues = _cues(source, "\n" + source.whole(), divide)
+    return [(start, end, _lines(text)) for _, start, end, text in cues]
+
+
 def _cues(source: Source, text: str, divide: Callable[[str, bool], tuple[str, str]]) -> list[Cue]:
     def fault(cause: str, position: int) -> Exception:
         return source.error(cause, line_at(text, position))

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from slt.asr_nbest.source import Source
 from slt.asr_nbest.transcripts.documents import line_at
@@ -57,6 +58,16 @@ def read(source: Source) -> Iterator[Lattice]:
         raise fault(f"this <{unclosed[1]}> is never closed; the file may be cut short", unclosed)
     if not seen:
         raise source.error("found no <seg> elements, which hold the text of an evaluation set")
+
+
+def segment_texts(markup: str) -> list[str]:
+    """Each segment's text as written, with the sound descriptions that `read` leaves out."""
+    text = _HIDDEN.sub(_uncovered, markup)
+    return [
+        " ".join(_content(text[tag.end() : after.start()]).split())
+        for tag, after in pairwise(_STRUCTURE.finditer(text))
+        if tag[1].lower() == "seg"
+    ]
 
 
 def _uncovered(hidden: re.Match[str]) -> str:

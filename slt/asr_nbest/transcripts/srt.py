@@ -17,10 +17,10 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Lattice]:
-    return read_cues(source, _divide)
+    return read_cues(source, divide)
 
 
-def _divide(between: str, cue_follows: bool) -> tuple[str, str]:
+def divide(between: str, cue_follows: bool) -> tuple[str, str]:
     """Blank lines come and go in these files, so all but the next cue's number is text."""
     text, _, last = between.rstrip().rpartition("\n")
     if (last := last.strip()).isdigit():

@@ -14,10 +14,10 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Lattice]:
-    return read_cues(source, _divide)
+    return read_cues(source, divide)
 
 
-def _divide(between: str, cue_follows: bool) -> tuple[str, str]:
+def divide(between: str, cue_follows: bool) -> tuple[str, str]:
     """A line with only a space does not end a cue. Text that strays past an empty line is kept."""
     id = ""
     if cue_follows:
