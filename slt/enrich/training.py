@@ -24,7 +24,7 @@ from slt.enrich.stream import Stream, StreamReader, find_abbreviations
 from slt.lm.classes import WordClasses
 
 EFFORT, QUICK_EFFORT = 12_000_000, 1_500_000
-"""The most words that the network reads: trained alone, and as one stage among many."""
+"""The most words that the network reads: for the best marks, and where they matter less."""
 
 _BATCH_LINES = 10_000
 _MOST_CLASSES = 200

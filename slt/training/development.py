@@ -9,15 +9,18 @@ from slt.asr_nbest.words import words_in
 from slt.core.errors import SltError
 from slt.core.files import FilePath
 from slt.core.lattice import Lattice
+from slt.core.numbers import HAS_SYMBOL
+from slt.core.text import bare_tokens
 from slt.core.tokens import mend_words
 from slt.core.word_splitting import split_words
+from slt.enrich.marks import QUOTES
 from slt.model.mark_tokens import MARK_TOKENS
-from slt.training.encoding import spoken_words
 from slt.training.preparation import Prepared
 from slt.training.sources import Text, check_parallel, find_file, find_table, uncompressed_name
 from slt.tuning.tuner import DevSet
 
 _RECOGNISER_ENDINGS = ("plf", "nbest", "cn")
+_MARKS = ".,;:!?…¿¡()[]，。、？！" + "".join(QUOTES)
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,12 @@ def _spoken(line: str, language: str) -> str:
 
 
 def _bare(line: str, language: str) -> str:
-    written = split_words(mend_words(line, language), language).split()
-    return " ".join(word for piece in written for word in spoken_words(piece))
+    """A source without marks or case. Symbols stay, as a recogniser would write or say them."""
+    written = words_in(split_words(mend_words(line, language), language))
+    return " ".join(
+        word.strip(_MARKS) if HAS_SYMBOL.search(word) else " ".join(bare_tokens(word))
+        for word in written
+    )
 
 
 def _find_input(name: FilePath, source: str) -> Path:

@@ -16,7 +16,7 @@ from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.system import PhraseSystem
 from slt.enrich.enricher import Enricher
-from slt.enrich.training import QUICK_EFFORT, NothingToLearnError, train_enricher
+from slt.enrich.training import NothingToLearnError, train_enricher
 from slt.lm.estimate import estimate
 from slt.lm.model import NgramModel
 from slt.model.translation import TranslationModel
@@ -140,16 +140,19 @@ def _target_text(job: Job, corpus: Prepared) -> tuple[Ragged, Vocabulary]:
     return with_marks(text, marks, vocabulary)
 
 
-def enricher_stage(language: str, texts: Sequence[Text], work: Workspace) -> Enricher | None:
+def enricher_stage(
+    language: str, texts: Sequence[Text], effort: int, work: Workspace
+) -> Enricher | None:
     def make() -> Stored:
         try:
             corpora = [text.lines() for text in texts]
-            return train_enricher(language, corpora, effort=QUICK_EFFORT, threads=1).store()
+            return train_enricher(language, corpora, effort=effort, threads=1).store()
         except NothingToLearnError:
             log.warning(f"The {language} text has no punctuation or capitals to learn from.")
             return Stored()
 
-    stored = work.stage(f"Learning punctuation and case ({language})", _digests(texts), make)
+    key = _digests(texts), effort
+    stored = work.stage(f"Learning punctuation and case ({language})", key, make)
     return Enricher.restore(stored) if stored.parts else None
 
 

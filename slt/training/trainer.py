@@ -9,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from slt.core.cluster import executor_for
 from slt.core.errors import SltError
 from slt.core.executor import Executor
 from slt.core.files import FilePath
@@ -16,6 +17,7 @@ from slt.core.progress import log
 from slt.core.word_splitting import needs_splitting
 from slt.decoder.system import PhraseSystem
 from slt.enrich.enricher import Enricher
+from slt.enrich.training import EFFORT, QUICK_EFFORT
 from slt.lm.model import NgramModel
 from slt.model.folder import check_destination
 from slt.model.model import Model, save_model
@@ -51,15 +53,18 @@ def train(
     enrichers: bool = True,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: str | None = None,
     memory_mb: int = 2000,
     encoding: str = "utf-8",
 ) -> Model:
     """Train a model from `source` to `target`, as `slt train` does, and save it in `output`.
 
-    The same inputs and seed give the same model, whatever `threads` and `memory_mb` are.
+    The same inputs and seed give the same model, whatever `threads`, `scheduler` and
+    `memory_mb` are.
     """
     _check_arguments(source, target, seed, threads, memory_mb)
     check_destination(output)
+    executor = executor_for(threads, scheduler)
     recipe = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
     corpora = [find_corpus(name, source, target, encoding) for name in _listed(corpus)]
     target_texts, source_texts, links = (
@@ -74,7 +79,6 @@ def train(
         job = Job(
             source, target, corpora, recipe, target_texts, source_texts, links, n_held_out, seed
         )
-        executor = Executor(threads)
         with working_beside(Path(output)) as work:
             model, origin, finished = build(
                 job, developments if tune else None, enrichers, work, executor, memory_mb
@@ -145,12 +149,14 @@ def _start_enrichers(
     """By language, a function that waits for its enricher. Tuning may need the source's."""
     source_texts = [*(corpus.source for corpus in job.corpora), *job.source_mono]
     target_texts = [*(corpus.target for corpus in job.corpora), *job.mono]
-    learn_source = partial(stages.enricher_stage, job.source, source_texts, work)
+    # Marks that are put in before translating also steer the choice and order of words.
+    effort = EFFORT if job.recipe.punctuation == "before" else QUICK_EFFORT
+    learn_source = partial(stages.enricher_stage, job.source, source_texts, effort, work)
     source = cache(background.start(learn_source, executor))
 
     def learn_target() -> Enricher | None:
         source()  # One at a time, to bound memory.
-        return stages.enricher_stage(job.target, target_texts, work)
+        return stages.enricher_stage(job.target, target_texts, QUICK_EFFORT, work)
 
     return {job.target: background.start(learn_target, executor), job.source: source}
 

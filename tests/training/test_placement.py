@@ -3,6 +3,7 @@ import pytest
 
 import slt
 from slt.core.arrays import Ragged
+from slt.training import stages
 from slt.training.placement import INSERTED_MARKS, carry_links
 from slt.training.recipe import Recipe
 
@@ -40,6 +41,23 @@ def test_every_placement_gives_segments_of_one_form(placement, pairs, write, tmp
     assert raw.translation == "anna sieht den hund heute"
     asked = slt.Translator(model.path).translate("Anna, sees the dog today?")
     assert asked.text == "Anna, sieht den Hund heute?"
+    called = slt.Translator(model.path).translate('Anna, sees the dog!" Emil, sees the dog.')
+    assert called.text == "Anna, sieht den Hund! Emil, sieht den Hund."
+
+
+@pytest.mark.parametrize(("placement", "thorough"), [("before", True), ("after", False)])
+def test_marks_that_feed_translation_get_more_effort(
+    placement, thorough, pairs, write, tmp_path, monkeypatch
+):
+    efforts = {}
+    monkeypatch.setattr(
+        stages,
+        "enricher_stage",
+        lambda language, _, effort, *__: efforts.update({language: effort}),
+    )
+    recipe = Recipe(punctuation=placement)
+    slt.train("en", "de", write("c", pairs), output=tmp_path / "m", recipe=recipe, tune=False)
+    assert (efforts["en"] > efforts["de"]) == thorough
 
 
 def test_a_bare_corpus_gives_a_bare_system(pairs, write, tmp_path):

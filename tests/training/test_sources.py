@@ -3,6 +3,8 @@ import gzip
 import pytest
 
 from slt.core.errors import SltError
+from slt.core.vocabulary import Vocabulary
+from slt.model.text_form import TextForm
 from slt.training.development import read_development
 from slt.training.recipe import RECIPES, load_recipe
 from slt.training.sources import find_corpus
@@ -116,3 +118,15 @@ def test_a_bad_recipe_is_explained(tmp_path, text, message):
     (tmp_path / "r.toml").write_text(text)
     with pytest.raises(SltError, match=message):
         load_recipe(tmp_path / "r.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ('Up 25%, to "$2.5 million".', "up 25 percent to 2.5 million dollars"),
+        ("It's -40°, [noise] well-known!", "it's minus 40 degrees well known"),
+    ],
+)
+def test_a_development_source_loses_its_marks_but_not_its_symbols(write, line, expected):
+    (lattice,) = read_development(write("dev", [(line, "Ja.")]), "en", "de", "utf-8").data.lattices
+    assert " ".join(TextForm("en").numbers(Vocabulary())(lattice).words) == expected
