@@ -1,13 +1,12 @@
 """From what a recogniser heard to a readable translation."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from slt.asr_nbest.chunks import in_chunks
 from slt.core.cluster import executor_for
@@ -19,25 +18,17 @@ from slt.core.files import FilePath
 from slt.core.lattice import Lattice
 from slt.core.progress import log, task
 from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
-from slt.decoder.engine import PhraseDecoder
 from slt.enrich.sentences import MAX_WORDS
 from slt.model.confidence import with_loops_flagged
 from slt.model.coverage import Coverage, tally
-from slt.model.delivery import delivered
 from slt.model.failures import sparing_the_rest
-from slt.model.fitting import Choice, Fitter, join_pieces
 from slt.model.glossary import Glossary, GlossaryLike, as_glossary
-from slt.model.guidance import Guide
 from slt.model.model import Model
 from slt.model.passport import Passport, reopened
-from slt.model.terminology import Terminology
+from slt.model.routes import Keep, Options, open_route
 from slt.subtitles.shortening import ever_shorter
 
-if TYPE_CHECKING:
-    from slt.enrich.enricher import Enricher
-
 Speech = Iterable[Lattice | str] | str
-Keep = Callable[[list[Choice]], list[Choice]]
 
 _STAY_HERE = ("self", "model", "glossary", "threads", "scheduler")
 """Every other argument of `Translator` goes to the workers as it is."""
@@ -48,6 +39,9 @@ _SHORTER_K = 40
 
 class Translator:
     """Translates with one model folder. The result depends on neither `threads` nor `scheduler`.
+
+    `engine` is phrase, neural, both or rescored; by default, the best that the model has. With the
+    last two, only sentences whose confidence is under `threshold` go to the network.
 
     `raw` leaves out punctuation, case and detokenising. `k_best` is how many translations each
     segment gets, and `asr_nbest` how many of the recogniser's paths are considered (default: all).
@@ -63,6 +57,8 @@ class Translator:
         self,
         model: FilePath,
         *,
+        engine: str | None = None,
+        threshold: float | None = None,
         raw: bool = False,
         beam: int = DEFAULT_SIZE,
         k_best: int = 1,
@@ -79,12 +75,15 @@ class Translator:
         _check_counts(options | {"threads": threads})
         folder = Model(model)
         self._passport = Passport.of(folder, options)
-        self._model, self._executor = folder.translation, executor_for(threads, scheduler)
-        self.source, self.target = self._model.source, self._model.target
-        self.fitter = Fitter(self._model, asr_nbest, max_words)
-        self.engine: Engine = PhraseDecoder(self._model.system, beam).with_weights(weights or {})
-        self.enricher = None if raw else _enricher(folder)
-        self._raw, self._k, self._sentences, self._drop = raw, k_best, sentences, drop_unknown
+        self._executor = executor_for(threads, scheduler)
+        chosen = Options(raw, beam, asr_nbest, weights, max_words, drop_unknown, threshold)
+        self._route = route = open_route(
+            folder, engine, chosen._replace(threads=self._executor.threads)
+        )
+        self.source, self.target = route.source, route.target
+        self.fitter, self.enricher = route.fitter, route.enricher
+        self.engine: Engine = route.engine
+        self._k, self._sentences = k_best, sentences
         self.glossary, self.failed, self._warned = glossary, 0, False
 
     def translate(self, speech: Speech) -> Document:
@@ -99,7 +98,7 @@ class Translator:
         chunked, lattices = in_chunks(speech)
         if chunked if self._sentences is None else self._sentences:
             lattices, total = self.fitter.sentences(lattices), None
-        coverage = Coverage(self._model)
+        coverage = Coverage(self.source.language)
         with task("Translating", total) as advance:
             for segment in with_loops_flagged(self._in_batches(lattices, _BATCH_SEGMENTS, self._k)):
                 advance(1)
@@ -112,13 +111,7 @@ class Translator:
             self._warned = True
 
     def _translate(self, lattices: Sequence[Lattice], k: int, keep: Keep) -> list[Segment]:
-        fitted = self.fitter.fit_all(lattices, self._guide.terms.merge)
-        lists = iter(self._guide.decode(self.engine, list(chain.from_iterable(fitted)), k))
-        ranked = [
-            keep(join_pieces(pieces, list(islice(lists, len(pieces))), k, self.target.marked))
-            for pieces in fitted
-        ]
-        return delivered(fitted, ranked, self._guide, self._model, self.enricher, self._raw)
+        return self._route.translate(self.engine, lattices, k, keep)
 
     def apart(self, lattices: Sequence[Lattice], k: int = 1) -> list[Segment]:
         """For review: a segment for each lattice, with `k` translations. Nothing is cut anew."""
@@ -146,13 +139,12 @@ class Translator:
     @property
     def glossary(self) -> Glossary:
         """Setting it is cheap, holds for translations begun later, and empties `unknown_words`."""
-        return self._guide.terms.glossary
+        return self._route.terms.glossary
 
     @glossary.setter
     def glossary(self, glossary: GlossaryLike) -> None:
         glossary = as_glossary(glossary, (self.source.language, self.target.language))
-        terms = Terminology(glossary, self._model, self.fitter)
-        self._guide = Guide(self._model, self.fitter.lexicon, terms, self._drop)
+        self._route = self._route.with_glossary(glossary)
         self.unknown_words: Counter[str] = Counter()
 
     def __copy__(self) -> "Translator":
@@ -169,15 +161,6 @@ def _as_segments(speech: Speech) -> Iterable[Lattice | str]:
     if isinstance(speech, PathLike):
         raise SltError(f"expected speech or text, found a path; pass slt.read({str(speech)!r})")
     return speech.removesuffix("\n").split("\n") if isinstance(speech, str) else speech
-
-
-def _enricher(folder: Model) -> "Enricher | None":
-    target = folder.translation.target
-    enricher = folder.enricher(target.language)
-    if not (enricher or (target.punctuated and target.cased)):
-        remedy = f"slt train-enricher -l {target.language} --text FILE -o {folder.path}"
-        log.warning(f"The model cannot restore punctuation or case. To add that: {remedy}")
-    return enricher
 
 
 def _check_counts(options: Mapping[str, Any]) -> None:

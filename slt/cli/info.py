@@ -60,8 +60,9 @@ def _describe_input(
 
     translation = Model(model).translation
     language = reading.language or translation.source.language
-    recording, coverage = read(path, replace(reading, language=language)), Coverage(translation)
-    coverage.add_speech(recording)
+    recording = read(path, replace(reading, language=language))
+    coverage = Coverage(translation.source.language)
+    coverage.add_speech(recording, translation)
     return describe_recording(recording) | {"unknown_words": coverage.describe(most)}
 
 

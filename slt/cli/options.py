@@ -43,6 +43,13 @@ Threads = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Send the work to this Dask scheduler's cluster.")
 ]
+Engine = Annotated[
+    Literal["phrase", "neural", "both", "rescored"] | None,
+    Option(
+        help="The phrase search, the network, the best of both, or the phrase search's "
+        "translations chosen by the network. By default, the best that the model has."
+    ),
+]
 Sentences = Annotated[
     bool | None,
     Option(

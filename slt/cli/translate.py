@@ -27,6 +27,16 @@ def translate(
             "jsonl or nbest. By default the output's ending tells.",
         ),
     ] = None,
+    engine: options.Engine = None,
+    threshold: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="X",
+            help="Send the network only sentences whose confidence is under X, to save time.",
+        ),
+    ] = None,
     raw: Annotated[bool, Option("--raw", help="Restore no punctuation or case.")] = False,
     beam: Annotated[
         int, Option(min=1, max=MAX_SIZE, metavar="N", help="Hypotheses kept in each stack.")
@@ -85,6 +95,8 @@ def translate(
         raise SltError("--keep-cues is for subtitles; name an output that ends in .srt or .vtt")
     translator = Translator(
         model,
+        engine=engine,
+        threshold=threshold,
         raw=raw,
         beam=beam,
         k_best=k_best,

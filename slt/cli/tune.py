@@ -42,6 +42,7 @@ def tune(
         list[str],
         Option("--ref", metavar="FILE...", help="Translations of that input, a line a segment."),
     ],
+    engine: options.Engine = None,
     optimiser: Annotated[
         Literal["mira", "mert", "pro"], Option(help="How weights are found from the lists.")
     ] = "mira",
@@ -71,24 +72,22 @@ def tune(
     Example: slt tune es-en --input calls.plf --ref calls.en.0 calls.en.1 --input b.es --ref b.en
     """
     from slt.core.cluster import executor_for
-    from slt.model.model import Model, save_weights
-    from slt.tuning import tuner
+    from slt.model.model import Model
+    from slt.tuning.folders import Tuning
+    from slt.tuning.tuner import DevSet
 
     sets = _paired(context.meta[_ORDER], inputs, references)
     names = tuple(name for given in only or () for name in given.split(","))
     settings = TuningSettings(optimiser, metric, seed, k_best, iterations, names, asr_nbest)
     opened = Model(model)
-    translation = opened.translation
     if not os.access(model, os.W_OK):
         raise ModelError(f"{model} is read-only, so it cannot be given new weights; tune a copy")
-    reading = replace(reading, language=reading.language or translation.source.language)
-    dev_sets = [tuner.DevSet.read(path, files, reading) for path, files in sets]
-    tuned = tuner.tune(translation, dev_sets, settings, executor_for(threads, scheduler))
-    if tuned.weights == translation.system.weights:
-        log.info(f"No better weights were found, so {model} is unchanged.")
-    else:
-        save_weights(opened, tuned.weights, tuned.record())
+    tuning = Tuning(opened, engine, settings, executor_for(threads, scheduler))
+    reading = replace(reading, language=reading.language or tuning.source_language)
+    if tuning.run([DevSet.read(path, files, reading) for path, files in sets]):
         log.info(f"Wrote the new weights to {model}.")
+    else:
+        log.info(f"No better weights were found, so {model} is unchanged.")
 
 
 def _paired(

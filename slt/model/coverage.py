@@ -34,16 +34,16 @@ def tally(counts: Counter[str], words: Iterable[str]) -> None:
 class Coverage:
     """Numbers, marks and code are never unknown: copying them is right."""
 
-    def __init__(self, model: TranslationModel) -> None:
-        self._model, self._total, self._lacking = model, 0, 0
+    def __init__(self, language: str) -> None:
+        self._language, self._total, self._lacking = language, 0, 0
         self._unknown: Counter[str] = Counter()
 
     def add_segment(self, segment: Segment) -> None:
         self._add(len(segment.source.words), list(map(lower, segment.unknown_words)))
 
-    def add_speech(self, lattices: Iterable[Lattice]) -> None:
+    def add_speech(self, lattices: Iterable[Lattice], model: TranslationModel) -> None:
         """Count the recogniser's best paths, in the model's tokens."""
-        fitter = Fitter(self._model)
+        fitter = Fitter(model)
         for lattice in lattices:
             words = list(filter(None, fitter.tokens(lattice.along(best_path(lattice))).words))
             lacking = set(filter(is_wordlike, fitter.lexicon.untranslatable(words)))
@@ -73,7 +73,7 @@ class Coverage:
         return (
             f"The model does not know {self._lacking / total:.0%} of the words, such as "
             f"{examples}, and left them untranslated. Check that the speech is in its source "
-            f"language ({self._model.source.language}), or make a model from more text with "
+            f"language ({self._language}), or make a model from more text with "
             "`slt train`. `slt info INPUT -m MODEL` lists the words."
         )
 

@@ -4,13 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 from slt.core.files import FilePath
-from slt.model.model import TRANSLATION, Model
+from slt.model.folder import read_component
+from slt.model.model import CAUSAL_MODEL, NETWORK, TRANSLATION, Model
 
 
 def describe_model(path: FilePath) -> dict[str, Any]:
     """JSON values. Every component is opened, so a damaged one is an error."""
     model = Model(path)
-    size = sum(file.stat().st_size for file in model.path.rglob("*.npy"))
+    size = sum(file.stat().st_size for file in model.path.glob("*/**/*") if file.is_file())
     facts = {"format_version": model.manifest["format_version"], "megabytes": round(size / 1e6, 1)}
     if TRANSLATION in model.components:
         system = model.translation.system
@@ -26,6 +27,11 @@ def describe_model(path: FilePath) -> dict[str, Any]:
             "distortion_limit": system.distortion_limit,
             "table_limit": system.table_limit,
             "weights": dict(system.weights),
+        }
+    for name in filter(model.components.__contains__, (NETWORK, CAUSAL_MODEL)):
+        settings = read_component(model.path, model.components[name]).settings
+        facts[name] = {
+            key: settings[key] for key in ("source", "target", "weights") if key in settings
         }
     for language in model.enricher_languages:
         if enricher := model.enricher(language):

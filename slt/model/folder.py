@@ -1,4 +1,4 @@
-"""The model folder: a JSON manifest, and a subfolder of arrays for each component.
+"""The model folder: a JSON manifest, and a subfolder of arrays or other files for each component.
 
 A new model is written beside its destination and renamed into place. A change to an existing one
 adds subfolders under new names and then replaces the manifest: it happens whole or not at all.
@@ -10,6 +10,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,13 @@ Manifest = dict[str, Any]
 
 _FORMAT = "slt-model"
 _SAFE_NAME = re.compile(r"\w[\w.-]*")
+
+
+@dataclass(frozen=True)
+class WithFiles(Stored):
+    """A component that also has files in another library's form, by name. None ends in `.npy`."""
+
+    files: dict[str, Path] = field(default_factory=dict)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -69,12 +77,15 @@ def read_component(folder: Path, entry: Mapping[str, Any]) -> Stored:
 
 
 def _read_part(folder: Path, entry: Mapping[str, Any]) -> Stored:
-    arrays = {}
+    arrays, files = {}, {}
     for name, file_entry in entry["files"].items():
         checksums.verify(folder / name, file_entry)
-        arrays[name.removesuffix(".npy")] = np.load(folder / name, "r", allow_pickle=False)
+        if name.endswith(".npy"):
+            arrays[name.removesuffix(".npy")] = np.load(folder / name, "r", allow_pickle=False)
+        else:
+            files[name] = folder / name
     parts = {name: _read_part(folder / name, part) for name, part in entry["parts"].items()}
-    return Stored(entry["settings"], arrays, parts)
+    return WithFiles(entry["settings"], arrays, parts, files)
 
 
 def check_destination(path: FilePath) -> None:
@@ -131,13 +142,18 @@ def _swap_in(folder: Path, draft: Path, entries: Mapping[str, Any]) -> None:
 def _write_part(folder: Path, stored: Stored, durable: bool) -> dict[str, Any]:
     folder.mkdir(parents=True)
     files = {}
-    for name, array in stored.arrays.items():
-        with (folder / f"{name}.npy").open("wb") as file:
-            np.save(file, array, allow_pickle=False)
+    arrays = {f"{name}.npy": array for name, array in stored.arrays.items()}
+    for name, content in (arrays | getattr(stored, "files", {})).items():
+        with (folder / name).open("wb") as file:
+            if isinstance(content, Path):
+                with content.open("rb") as original:
+                    shutil.copyfileobj(original, file)
+            else:
+                np.save(file, content, allow_pickle=False)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        files[f"{name}.npy"] = checksums.describe(folder / f"{name}.npy")
+        files[name] = checksums.describe(folder / name)
     parts = {name: _write_part(folder / name, part, durable) for name, part in stored.parts.items()}
     return {"settings": stored.settings, "files": files, "parts": parts}
 

@@ -17,15 +17,17 @@ from slt.model.text_form import checked_language
 if TYPE_CHECKING:
     from slt.enrich.enricher import Enricher
     from slt.model.translation import TranslationModel
+    from slt.neural.network import CausalModel, Network
 
 Component = TypeVar("Component")
 
 TRANSLATION = "translation"
+NETWORK, CAUSAL_MODEL = "network", "causal-model"
 _ENRICHER = "enricher-"
 
 
 class Model:
-    """It has a translation model, punctuation and case models (an enricher a language), or both."""
+    """It has any of a phrase-based translation model, networks, and an enricher a language."""
 
     def __init__(self, path: FilePath) -> None:
         self.path = Path(path)
@@ -36,10 +38,49 @@ class Model:
     def translation(self) -> "TranslationModel":
         from slt.model.translation import TranslationModel
 
+        if TRANSLATION not in self.components and self.components.keys() & {NETWORK, CAUSAL_MODEL}:
+            raise ModelError(f"{self.path} has no phrase-based model; `slt train` adds one")
         if TRANSLATION not in self.components:
             raise ModelError(f"{self.path} has no translation model, only punctuation and case")
         model = self._restore(TRANSLATION, TranslationModel.restore)
         return replace(model, source_enricher=cache(lambda: self.enricher(model.source.language)))
+
+    @property
+    def languages(self) -> tuple[str, str] | None:
+        """The source and target, if it can translate. Only the manifest is read."""
+        try:
+            if TRANSLATION in self.components:
+                forms = self.components[TRANSLATION]["settings"]
+                return forms["source"]["language"], forms["target"]["language"]
+            if NETWORK in self.components:
+                settings = self.components[NETWORK]["settings"]
+                return settings["source"], settings["target"]
+        except (KeyError, TypeError) as error:
+            raise ModelError(f"{self.path / folder.MANIFEST} is damaged: {error!r}") from error
+        return None
+
+    def has_languages(self, source: str, target: str) -> bool:
+        """Whether it translates between these, in any variety, or does not translate yet."""
+        pairs = zip(self.languages or (), (source, target), strict=False)
+        return all(primary_language(held) == primary_language(given) for held, given in pairs)
+
+    def network(self, threads: int = 1) -> "Network | None":
+        from slt.neural.network import Network
+
+        return self._opened(NETWORK, Network, threads)
+
+    def causal_model(self, threads: int = 1) -> "CausalModel | None":
+        from slt.neural.network import CausalModel
+
+        return self._opened(CAUSAL_MODEL, CausalModel, threads)
+
+    def _opened(
+        self, name: str, opener: Callable[..., Component], threads: int
+    ) -> Component | None:
+        if name not in self.components:
+            return None
+        place = self.path / self.components[name]["folder"]
+        return self._restore(name, lambda stored: opener(place, stored.settings, threads))
 
     @property
     def enricher_languages(self) -> list[str]:

@@ -13,9 +13,8 @@ from slt.core.text import cased_tokens, lower
 from slt.enrich.heard import written_mark
 from slt.enrich.marks import FULL_STOP
 from slt.lattices.terms import Key, Terms, merge_terms
-from slt.model.fitting import Fitter
+from slt.model.fitting import PlainFitter
 from slt.model.glossary import Glossary, Term
-from slt.model.translation import TranslationModel
 
 _EVERYDAY_WORDS = 1_500
 _MOST_SPELLINGS = 16
@@ -26,8 +25,8 @@ _SENTENCE_MARK = re.compile("[.!?。！？؟।]")
 class Terminology:
     """Case and hyphens do not count, but an acronym that is an everyday word needs its capitals."""
 
-    def __init__(self, glossary: Glossary, model: TranslationModel, fitter: Fitter) -> None:
-        self.glossary, self._form, self._lexicon = glossary, model.source, fitter.lexicon
+    def __init__(self, glossary: Glossary, fitter: PlainFitter) -> None:
+        self.glossary, self._form, self._lexicon = glossary, fitter.source, fitter.lexicon
         self.written: dict[str, Sequence[str]] = {}
         """By the word of a term's arc: its translation as the glossary has it."""
         self.tokens: dict[str, Sequence[str]] = {}
@@ -39,7 +38,7 @@ class Terminology:
             if term.source.isupper()
             and self._lexicon.is_among_commonest(lower(term.source), _EVERYDAY_WORDS)
         }
-        self._terms = Terms(self._names(model, fitter) if glossary.terms else {})
+        self._terms = Terms(self._names(fitter) if glossary.terms else {})
 
     def merge(self, lattice: Lattice) -> Lattice:
         """A lattice of tokens, with each term as one arc."""
@@ -50,8 +49,8 @@ class Terminology:
             return lattice
         return merge_terms(lattice, self._terms, keys, self._sentence_ends(lattice))
 
-    def _names(self, model: TranslationModel, fitter: Fitter) -> dict[Key, str]:
-        tokens_of = model.target.tokeniser(model.system.table.target_vocabulary)
+    def _names(self, fitter: PlainFitter) -> dict[Key, str]:
+        tokens_of = fitter.target_tokeniser()
         terms: dict[Key, Term] = {}
         names: dict[Key, str] = {}
         spellings: dict[Key, str] = {}

@@ -57,13 +57,10 @@ def model_problem(model: str) -> str | None:
 
 def check_model(model: str, wanted: Sequence[str]) -> None:
     """That it translates between these languages. Only its manifest is read."""
-    from slt.model.model import TRANSLATION, Model
+    from slt.model.model import Model
 
-    try:
-        forms = Model(model).components[TRANSLATION]["settings"]
-        found = [forms[side]["language"] for side in ("source", "target")]
-    except (KeyError, TypeError):
-        raise ModelError(f"{model} has no translation model; choose another model") from None
+    if not (found := Model(model).languages):
+        raise ModelError(f"{model} has no translation model; choose another model")
     if list(map(primary_language, found)) != list(map(primary_language, wanted)):
         raise ModelError(
             f"{model} translates {found[0]} into {found[1]}, and this project "

@@ -106,7 +106,7 @@ def tune(
     """Weights that translate the sets, taken together, at least as well as the model's own."""
     if not dev_sets:
         raise SltError("tuning needs a development set")
-    system, metric = model.system, METRICS[settings.metric]
+    system = model.system
     system.with_weights(dict.fromkeys(settings.only, 0.0))  # Refuses a name that it lacks.
     segments = _prepare(model, dev_sets, settings)
     free, first_guess = _freedom(system, segments, settings)
@@ -115,7 +115,14 @@ def tune(
         return system.with_weights(dict.fromkeys(system.weights, 0.0) | dict(weights)).weight_scale
 
     loop = Loop(PhraseDecoder(system), segments, settings, executor, free, scale_of)
-    start, end = loop.run(first_guess)
+    return reported(dev_sets, *loop.run(first_guess), settings)
+
+
+def reported(
+    dev_sets: Sequence[DevSet], start: Trial, end: Trial, settings: TuningSettings
+) -> Tuned:
+    """What a run achieved, which is also told to the user."""
+    metric = METRICS[settings.metric]
     bounds = pairwise(offsets_of(len(dev.lattices) for dev in dev_sets))
     sets = [
         _outcome(dev.name, metric, start, end, slice(*span))

@@ -1,0 +1,1 @@
+"""Pretrained networks on CTranslate2: their conversion, and the neural engine."""

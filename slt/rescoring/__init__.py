@@ -1,0 +1,1 @@
+"""The second pass: networks choose among the translations of the first."""
