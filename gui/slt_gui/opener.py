@@ -136,7 +136,7 @@ class Opener(QObject):
 
 
 def _load_code() -> None:
-    """It takes most of a second, which the window does not wait for."""
+    """What the start page does without, so that it appears sooner."""
     import_module("slt_gui.workspace")
     gc.freeze()
 
