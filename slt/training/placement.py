@@ -16,8 +16,10 @@ INSERTED_MARKS = "inserted_marks"
 _LEAST_SHARE = 0.1  # of the lines; fewer marks are strays
 
 
-def is_punctuated(side: Side) -> bool:
-    return bool((row_sums(side.sentences, side.breaks) > 0).mean() >= _LEAST_SHARE)
+def is_punctuated(side: Side, n_first: int) -> bool:
+    """Whether the side has marks, and so do its first rows, which are most like the speech."""
+    marked = row_sums(side.sentences, side.breaks) > 0
+    return bool(min(marked.mean(), marked[:n_first].mean()) >= _LEAST_SHARE)
 
 
 def closed_marks(side: Side) -> Array:

@@ -33,13 +33,15 @@ class Prepared:
     """Those of `held_target`."""
     links: Ragged | None
     """The user's own alignment."""
+    n_first: int
+    """How many of the pairs, from the start, are of the corpus that is most like the speech."""
 
     def store(self) -> Stored:
         parts = {"source": _store_side(self.source), "target": _store_side(self.target)}
         for name in ("held_source", "held_target", "held_marks", "links"):
             if (rows := getattr(self, name)) is not None:
                 parts[name] = store_rows(rows)
-        return Stored(parts=parts)
+        return Stored({"n_first": self.n_first}, parts=parts)
 
     @classmethod
     def restore(cls, stored: Stored) -> "Prepared":
@@ -51,6 +53,7 @@ class Prepared:
             restore_rows(parts["held_target"]),
             restore_rows(parts["held_marks"]),
             restore_rows(parts["links"]) if "links" in parts else None,
+            stored.settings["n_first"],
         )
 
 
@@ -101,6 +104,7 @@ def prepare(job: Job) -> Prepared:
         target.sentences.take(held),
         target.sentences._replace(values=target.marks).take(held),
         links.take(rows) if links else None,
+        int(kept[: sizes[0]].sum()) or len(rows),
     )
 
 

@@ -130,17 +130,19 @@ def _check_arguments(
 
 
 def _fitted_to(corpus: Prepared, job: Job) -> Job:
-    """The job, with punctuation entering only where the corpus has marks to learn from."""
-    if job.marks_target and not is_punctuated(corpus.target):
-        language, recipe = job.target, replace(job.recipe, punctuation="after")
-    elif job.marks_source and not is_punctuated(corpus.source):
-        language, recipe = job.source, replace(job.recipe, punctuation="inside")
-    else:
-        return job
-    log.info(
-        f"The corpus's {language} side has few marks, so punctuation is {recipe.punctuation!r}."
-    )
-    return replace(job, recipe=recipe)
+    """The job, with marks in the system only if the corpus has them on the sides that need them.
+
+    Otherwise the marks that speech is given would break up the phrases that fit it best.
+    """
+    sides = [
+        (job.target, job.marks_target, corpus.target),
+        (job.source, job.marks_source, corpus.source),
+    ]
+    for language, wanted, side in sides:
+        if wanted and not is_punctuated(side, corpus.n_first):
+            log.info(f"The {language} text has few marks, so punctuation comes after translation.")
+            return replace(job, recipe=replace(job.recipe, punctuation="after"))
+    return job
 
 
 def _start_enrichers(

@@ -66,3 +66,13 @@ def test_a_bare_corpus_gives_a_bare_system(pairs, write, tmp_path):
     model = slt.train("en", "de", corpus, output=tmp_path / "m", recipe=recipe, tune=False)
     assert not model.translation.source.marked
     assert not model.translation.target.marked
+
+
+@pytest.mark.parametrize("transcripts_first", [True, False])
+def test_the_first_corpus_decides_whether_a_source_gets_marks(
+    transcripts_first, pairs, write, tmp_path
+):
+    transcripts = write("calls", [(source[:-1], target) for source, target in pairs[:200]])
+    corpora = [transcripts, write("books", pairs[200:])][:: 1 if transcripts_first else -1]
+    model = slt.train("en", "de", corpora, output=tmp_path / "m", tune=False, enrichers=False)
+    assert model.translation.source.marked == model.translation.target.marked != transcripts_first
