@@ -1,5 +1,8 @@
 """`slt run`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging import LogRecord
 from pathlib import Path
 from typing import Annotated
 
@@ -28,8 +31,26 @@ def run(
     from slt.campaign import runner
     from slt.campaign.table import as_table
 
-    outcome = runner.run(recipe, output, threads=threads, scheduler=scheduler)
+    with _each_note_once():
+        outcome = runner.run(recipe, output, threads=threads, scheduler=scheduler)
     print(as_table(outcome.results), end="")
     log.info(f"The outputs and results are in {outcome.folder}.")
     if outcome.failed:
         raise SltError(f"{outcome.failed} of the segments failed, and were left empty")
+
+
+@contextmanager
+def _each_note_once() -> Iterator[None]:
+    """A model is opened for each input, and would repeat its warnings."""
+    said: set[str] = set()
+
+    def is_new(record: LogRecord) -> bool:
+        known = record.getMessage() in said
+        said.add(record.getMessage())
+        return not known
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)

@@ -197,6 +197,13 @@ def test_a_system_that_changes_meanwhile_stops_the_run(run, monkeypatch):
     assert status == 1 and "changed during the run" in notes
 
 
+def test_a_warning_about_a_model_comes_once(run):
+    manifest = json.loads(Path("model/manifest.json").read_bytes())
+    del manifest["components"]["enricher-en"]
+    Path("model/manifest.json").write_text(json.dumps(manifest))
+    assert run(RECIPE)[2].count("cannot restore punctuation") == 1
+
+
 def test_names_stay_text(run):
     assert run(RECIPE.replace("systems.tiny", 'systems."=SUM(A1)_[x]"'))[0] == 0
     assert rows()[0]["system"] == "'=SUM(A1)_[x]"
