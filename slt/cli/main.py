@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from slt.cli import (
-    compare,
     add_neural,
+    compare,
     convert,
     demo,
     enrich,
