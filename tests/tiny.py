@@ -35,8 +35,8 @@ ENGLISH = 8 * [
 ] + ["The hunt is large.", "The home is in Madrid."]
 
 
-def write_model(folder):
-    pairs = [(source.split(), one.split()) for source, many in GLOSSES.items() for one in many]
+def write_model(folder, glosses=GLOSSES, text=ENGLISH, languages=("es", "en")):
+    pairs = [(source.split(), one.split()) for source, many in glosses.items() for one in many]
     sources, targets, english = Vocabulary(), Vocabulary(), Vocabulary()
     rows = Rows(
         targets.add_sentences([target for _, target in pairs]),
@@ -48,8 +48,8 @@ def write_model(folder):
     )
     phrases = sources.add_sentences([source for source, _ in pairs])
     table = PhraseTable.build(sources, targets, MOSES_SCORES, phrases, rows)
-    ngrams = estimate(english.add_sentences(list(map(bare, ENGLISH))), english, 3, quiet=True)
+    ngrams = estimate(english.add_sentences(list(map(bare, text))), english, 3, quiet=True)
     system = PhraseSystem.build(table, {"lm": ngrams})
-    translation = TranslationModel(TextForm("es"), TextForm("en"), system)
-    save_model(folder, {"command": "test"}, translation, [train_enricher("en", [ENGLISH])])
+    translation = TranslationModel(*map(TextForm, languages), system)
+    save_model(folder, {"command": "test"}, translation, [train_enricher(languages[1], [text])])
     return folder

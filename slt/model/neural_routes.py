@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice
 from math import exp
+from statistics import fmean
 from typing import Any, Self, cast
 
-from slt.core.document import Segment
+from slt.core.document import Flag, Segment
 from slt.core.engine import Candidate, Constraints, Engine
 from slt.core.errors import ModelError
 from slt.core.lattice import Lattice
@@ -28,12 +29,12 @@ from slt.model.text_form import TextForm
 from slt.model.unknown_words import written_form
 from slt.model.wording import Wording
 from slt.neural.checks import FAULTS
-from slt.neural.engine import NEURAL, PATHS, WEIGHTS, NeuralEngine
+from slt.neural.engine import NEURAL, PATHS, TARGET_WORDS, WEIGHTS, NeuralEngine
 from slt.neural.network import Network
 from slt.neural.ranking import changed_weights, ranked
 from slt.rescoring.second_pass import FROM_PHRASES, Offer, SecondPass, offer_of
 
-_DRAFTS = {"both": 4, "rescored": 24}
+_DRAFTS = {"both": 8, "rescored": 20}
 """How many of the phrase decoder's translations the second pass reads."""
 
 _FAULT_SHARE = 0.25  # of its confidence that a translation with a fault keeps
@@ -196,16 +197,23 @@ def _segment(
         plain = replace(segment, words=bare(text), unknown_words=unknown(*choice))
         judged = assessed(plain, hearing, (source.language, target.language))
         found = frozenset(fault for fault in FAULTS if segment.features.get(fault))
-        confidence = (judged.confidence or 0.0) * (_FAULT_SHARE if found else 1.0)
-        if NEURAL in segment.features and not segment.features.get(FROM_PHRASES):
-            confidence *= exp(segment.features[NEURAL] / (len(segment.words) + 1) + 0.4) ** 0.5
+        confidence = _confidence(judged, hearing) * (_FAULT_SHARE if found else 1.0)
         segments.append(
             replace(
                 judged,
                 words=segment.words,
                 translation=segment.translation if raw else text,
-                confidence=min(confidence, 1.0),
+                confidence=confidence,
                 flags=judged.flags | found,
             )
         )
     return replace(segments[0], alternatives=segments[1:])
+
+
+def _confidence(segment: Segment, hearing: Hearing) -> float:
+    """For the network's words: their mean probability, times that of the words that were heard."""
+    if segment.features.get(FROM_PHRASES) or not segment.words:
+        return segment.confidence or 0.0
+    heard = fmean(hearing.probabilities(segment.source) or [1.0])
+    own = exp(segment.features[NEURAL] / (segment.features[TARGET_WORDS] + 1))
+    return own * heard * (_FAULT_SHARE if Flag.RECOGNISER_LOOP in segment.flags else 1.0)

@@ -73,7 +73,15 @@ def _written_spans(path: Lattice) -> list[range]:
 
 def _texts(path: Lattice, spans: Sequence[range]) -> list[str]:
     written = path.written or path.words
-    texts = [written[span[0]] or " ".join(path.words[: span.stop]) for span in spans]
+    texts = [_text(written[span[0]], path.words[span.start : span.stop]) for span in spans]
     whole = " ".join(texts)
     shouted = whole.isupper() and (len(texts) > 1 or len(whole) > _LONGEST_ACRONYM)
     return list(map(lower, texts)) if shouted else texts
+
+
+def _text(written: str, tokens: Sequence[str]) -> str:
+    """A number of several words is given in digits: networks garble `nineteen ninety five`."""
+    if tokens[0][0].isdigit() and " " in written and not any(map(str.isdigit, written)):
+        before, _, after = split_marks(written)
+        return before + " ".join(tokens) + after
+    return written or " ".join(tokens)

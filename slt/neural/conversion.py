@@ -123,6 +123,9 @@ def _write_network(original: Path, folder: Path, name: str) -> Any:
 
         def load_tokenizer(self, tokeniser_class: Any, path: str, **options: Any) -> Any:
             self.tokeniser = tokeniser_class.from_pretrained(path, trust_remote_code=False)
+            if languages := getattr(self.tokeniser, "lang_token_to_id", None):
+                # M2M-100's may leave its language tokens out, and the converter needs them.
+                self.tokeniser.get_vocab = (self.tokeniser.encoder | languages).copy
             return self.tokeniser
 
         def _load(self) -> Any:

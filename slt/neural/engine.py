@@ -16,7 +16,7 @@ from slt.neural.sentences import Rendering, Word, render
 NEURAL, SOURCE_WORDS, TARGET_WORDS = "neural", "source_words", "target_words"
 
 BANS = {fault.value: -100.0 for fault in FAULTS}
-WEIGHTS = {NEURAL: 1.0, TARGET_WORDS: 0.5, ASR: 3.0, SOURCE_WORDS: 0.0, **BANS}
+WEIGHTS = {NEURAL: 1.0, TARGET_WORDS: 0.3, ASR: 1.5, SOURCE_WORDS: 0.0, **BANS}
 
 BEAM, MAX_BEAM = 4, 8
 PATHS = 3

@@ -16,6 +16,7 @@ from slt.neural.prompts import Prompt
 
 _SPACE, _END, _UNKNOWN = "▁", "</s>", "<unk>"
 _BATCH_TOKENS = 768
+_SCORED_TOKENS = 128  # Each has a row as long as the vocabulary, and these should stay in cache.
 _MOST_PIECES = 500  # Marian has 512 positions.
 _PURPOSE = "every engine but --engine phrase"
 
@@ -138,7 +139,7 @@ class Network:
         results = self.translator.score_batch(
             list(map(self.encode, sentences)),
             [[*self._forced, *self._target.of_words(text.split())] for text in texts],
-            max_batch_size=_BATCH_TOKENS,
+            max_batch_size=_SCORED_TOKENS,
             batch_type="tokens",
         )
         return [sum(result.log_probs[len(self._forced) :]) for result in results]
@@ -155,6 +156,6 @@ class CausalModel:
         """The log probability that a document begins with each text."""
         tokens = [[self._start, *self._pieces.of_text(text)[:_MOST_PIECES]] for text in texts]
         results = self._generator.score_batch(
-            tokens, max_batch_size=_BATCH_TOKENS, batch_type="tokens"
+            tokens, max_batch_size=_SCORED_TOKENS, batch_type="tokens"
         )
         return [sum(result.log_probs) for result in results]

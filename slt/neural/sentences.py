@@ -124,7 +124,7 @@ def _masked(network: Network, sentence: Sentence, hidden: bool) -> tuple[list[st
     for place, word in enumerate(sentence):
         core = word.fixed or split_marks(word.text)[1]
         is_code = word.fixed and not re.sub("[ -]", "", core).isalpha()
-        unreadable = core and not network.can_read(core) and not _CHARACTERS.search(core)
+        unreadable = core and not network.can_read(core) and not spacing_of(network.source).unspaced
         if (hidden and word.fixed) or is_code or unreadable:
             stand_ins[name := next(names)] = core
             words[place] = word.text.replace(core, name, 1)

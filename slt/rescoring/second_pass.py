@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +29,11 @@ from slt.neural.sentences import target_tokens
 PHRASE, FROM_PHRASES, CAUSAL = "phrase", "from_phrases", "causal_model"
 """The first pass's score, less its best; whether the words are its own; their log probability."""
 
-_RESCORING = {NEURAL: 1.0, PHRASE: 6.0, TARGET_WORDS: 1.0, ASR: 0.0, SOURCE_WORDS: 0.0}
-_COMBINING = {**_RESCORING, TARGET_WORDS: 0.5, ASR: 2.0, FROM_PHRASES: -2.0, **BANS}
+_RESCORING = {NEURAL: 1.0, PHRASE: 6.0, TARGET_WORDS: 2.0, ASR: 0.0, SOURCE_WORDS: 0.0}
+_COMBINING = {**_RESCORING, PHRASE: 3.0, TARGET_WORDS: 0.3, FROM_PHRASES: -2.0, **BANS}
 _CAUSAL_ALONE = {CAUSAL: 1.0, PHRASE: 20.0, TARGET_WORDS: 2.0, ASR: 0.0, SOURCE_WORDS: 0.0}
 _CAUSAL_BESIDE = 0.1
+_FALLBACKS = 2
 
 
 class Offer(NamedTuple):
@@ -70,10 +71,11 @@ class SecondPass:
         `scale` is the size of the first pass's weights, by which its scores are divided.
         """
         lists = [[offer_of(one, own[0], scale, self.language) for one in own] for own in drafts]
-        scored = iter(self._scored(list(chain.from_iterable(lists)), constraints_of))
-        lists = [list(islice(scored, len(own))) for own in lists]
-        if self.translating:
-            self._add_translations(lists, constraints_of, k)
+        # Beside the network's own they seldom win, so the rest only serve to offer paths.
+        kept = [own[: max(k, _FALLBACKS)] for own in lists] if self.translating else lists
+        added = self._translations(lists, constraints_of, k) if self.translating else repeat([])
+        scored = iter(self._scored(list(chain.from_iterable(kept)), constraints_of))
+        lists = [[*islice(scored, len(own)), *new] for own, new in zip(kept, added, strict=False)]
         if self.causal_model:
             flat = list(chain.from_iterable(lists))
             scores = iter(self.causal_model.score(list(map(self._text, flat))))
@@ -104,22 +106,24 @@ class SecondPass:
                 values |= {fault.value: 1.0 for fault in faults(source, text, terms)}
         return list(map(_with, offers, features))
 
-    def _add_translations(
+    def _translations(
         self, lists: list[list[Offer]], constraints_of: Callable[[Lattice], Constraints], k: int
-    ) -> None:
+    ) -> list[list[Offer]]:
         """The network's translation of a path takes the first pass's opinion of that path."""
         assert self.network
         chosen = []
-        for own in lists:
+        for number, own in enumerate(lists):
             best_of_path = {_key(offer.path): offer for offer in reversed(own)}
             in_order = dict.fromkeys(_key(offer.path) for offer in own)
-            chosen += [(own, best_of_path[key]) for key in islice(in_order, PATHS)]
+            chosen += [(number, best_of_path[key]) for key in islice(in_order, PATHS)]
         paths = [offer.path for _, offer in chosen]
         engine = NeuralEngine(self.network, self.wording, WEIGHTS)
         found = engine.candidates(paths, k, list(map(constraints_of, paths)))
-        for (own, offer), candidates in zip(chosen, found, strict=True):
+        added: list[list[Offer]] = [[] for _ in lists]
+        for (number, offer), candidates in zip(chosen, found, strict=True):
             shared = {name: offer.candidate.features[name] for name in (PHRASE, ASR, SOURCE_WORDS)}
-            own += [_with(Offer(offer.path, one), shared) for one in candidates]
+            added[number] += [_with(Offer(offer.path, one), shared) for one in candidates]
+        return added
 
 
 def _key(path: Lattice) -> tuple[object, ...]:
