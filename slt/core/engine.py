@@ -53,6 +53,10 @@ class KBestLists:
     paths: Ragged
     alignments: Ragged  # values [links, 2]
     phrases: Ragged  # values [phrases, 4]
+    rules: Ragged | None = None
+    """int32: the table's row for each phrase pair or rule used, or -1 where none has it.
+
+    Sparse features are functions of these. A phrase search gives one for each of `phrases`."""
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

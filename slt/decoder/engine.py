@@ -83,9 +83,7 @@ class PhraseDecoder:
             LanguageModel(
                 model.ngrams.table,
                 model.steps,
-                score_phrases(
-                    model.ngrams.table, Ragged(own_offsets, model.ngrams.encode(own_words))
-                ),
+                score_phrases(model.ngrams.table, Ragged(own_offsets, model.encode(own_words))),
                 weights[model.name],
                 columns[model.name],
             )
@@ -137,8 +135,9 @@ class PhraseDecoder:
         )
         names = list(self.weights)
         scores = _weighted_sum(features, self._weights_of(names))
+        spans, rules = (phrases._replace(values=phrases.values[:, at]) for at in (slice(4), 4))
         return KBestLists(
-            offsets, scores, names, features, vocabulary, words, paths, links, phrases
+            offsets, scores, names, features, vocabulary, words, paths, links, spans, rules
         )
 
 

@@ -86,6 +86,7 @@ def _write_phrase(search: Search, space: Workspace, step: Any, begins: Any, ends
         target,
         target + n_target,
     )
+    bounds[4] = option["row"] if option["kind"] == FROM_TABLE else NONE
     ends["phrases"] += 1
 
     if option["kind"] == FROM_TABLE:

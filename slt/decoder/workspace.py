@@ -53,7 +53,7 @@ class Workspace(NamedTuple):
     words: Array
     path: Array
     links: Array  # int32 [links, 2]
-    phrases: Array  # int32 [phrases, 4]
+    phrases: Array  # int32 [phrases, 5]: the bounds, and the row of the table
 
 
 # Arenas that are indexed alike, or bounded by the first of them, grow together.
@@ -96,7 +96,7 @@ def new_workspace(n_phrases: int, n_features: int, n_language_models: int) -> Wo
         words=np.zeros(large, np.int32),
         path=np.zeros(large, np.int32),
         links=np.zeros((large, 2), np.int32),
-        phrases=np.zeros((large, 4), np.int32),
+        phrases=np.zeros((large, 5), np.int32),
     )
 
 

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
+from slt.core.engine import Engine
 from slt.core.stored import Stored
+from slt.decoder.beam import DEFAULT_SIZE
 from slt.decoder.system import PhraseSystem
 from slt.model.text_form import TextForm
 
@@ -21,6 +23,10 @@ class TranslationModel:
     """A system that gives a marked source its marks, in place of the enricher."""
     source_enricher: Callable[[], "Punctuator | None"] = field(default=lambda: None, compare=False)
     """Opens another component of the model, which bare systems need only for long segments."""
+
+    def engine(self, beam: int = DEFAULT_SIZE) -> Engine:
+        """The first pass."""
+        return self.system.engine(beam)
 
     def store(self) -> Stored:
         forms = {"source": asdict(self.source), "target": asdict(self.target)}

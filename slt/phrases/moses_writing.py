@@ -8,7 +8,6 @@ from slt.core.arrays import Array, Ragged
 from slt.core.files import FilePath, writing_text
 from slt.core.progress import task
 from slt.phrases.table import PhraseTable
-from slt.phrases.trie import ROOT, Trie
 
 _ROWS_AT_ONCE = 50_000
 
@@ -18,7 +17,7 @@ def write_phrase_table(
 ) -> None:
     """Words are written as they are, so they must be free of blanks, bars and brackets."""
     rows = table.rows
-    source_words = np.array([f"{word} " for word in table.source_vocabulary.words], object)
+    source_words = np.array(table.source_vocabulary.words, object)
     target_words = np.array(table.target_vocabulary.words, object)
     alignments = [
         " ".join(f"{link >> 8}-{link & 0xFF}" for link in links)
@@ -30,10 +29,9 @@ def write_phrase_table(
         reordering_file = reordering_path and stack.enter_context(writing_text(reordering_path))
         for start in range(0, len(table), _ROWS_AT_ONCE):
             batch = np.arange(start, min(start + _ROWS_AT_ONCE, len(table)))
-            offsets, ids = rows.targets.take(batch)
-            sources = _sources(table.trie, batch, source_words)
-            targets = map(" ".join, Ragged(offsets, target_words[ids]).to_lists())
-            pairs = list(map("{}||| {} |||".format, sources, targets))
+            sources = _spelt(table.sources(batch), source_words)
+            targets = _spelt(rows.targets.take(batch), target_words)
+            pairs = list(map("{} ||| {} |||".format, sources, targets))
             links = map(alignments.__getitem__, rows.alignment_of[batch].tolist())
             scores = _probabilities(rows.scores[batch])
             file.write("".join(map("{} {} ||| {}\n".format, pairs, scores, links)))
@@ -43,15 +41,8 @@ def write_phrase_table(
             advance(len(batch))
 
 
-def _sources(trie: Trie, rows: Array, spellings: Array) -> list[str]:
-    """The source phrase of each row, spelt from its last word up to the root."""
-    nodes, node_of = np.unique(np.searchsorted(trie.rows, rows, "right") - 1, return_inverse=True)
-    nodes = nodes.astype(trie.children.dtype)
-    phrases = np.full(len(nodes), "", object)
-    while len(unfinished := np.flatnonzero(nodes != ROOT)):
-        phrases[unfinished] = spellings[trie.words[nodes[unfinished]]] + phrases[unfinished]
-        nodes[unfinished] = np.searchsorted(trie.children, nodes[unfinished], "right") - 1
-    return list(phrases[node_of])
+def _spelt(phrases: Ragged, words: Array) -> list[str]:
+    return list(map(" ".join, phrases._replace(values=words[phrases.values]).to_lists()))
 
 
 def _probabilities(logs: Array) -> list[str]:

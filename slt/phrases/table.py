@@ -1,7 +1,7 @@
 """A phrase table: the translations of each source phrase, with their scores and alignments."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,13 @@ import numpy as np
 from slt.core.arrays import Array, Ragged, frozen, offsets_of
 from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
-from slt.phrases.trie import ROOT, Trie, build_trie
+from slt.phrases.trie import ROOT, Trie, build_trie, phrases_at
 
 MOSES_SCORES = ("phrase_inverse", "lexical_inverse", "phrase_direct", "lexical_direct")
 """The usual four scores, in Moses's order. The inverse ones are of the source given the target."""
+
+MSD, MSLR = ("monotone", "swap", "discontinuous"), ("monotone", "swap", "left", "right")
+"""The orientations of the phrase-based and of the hierarchical reordering model."""
 
 LOWEST_SCORE = -100.0
 MAX_PHRASE_WORDS = 255
@@ -26,7 +29,7 @@ class Rows(NamedTuple):
     alignment_of: Array  # int32 [rows]
     alignments: Ragged  # uint16, each link `source position << 8 | target position`
     reordering_of: Array  # int32 [rows], or empty in a table without a reordering model
-    reorderings: Array  # float32 [distinct, 6], logs of backward then forward M, S, D
+    reorderings: Array  # float32 [distinct, `PhraseTable.reordering_names`], natural logs
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class PhraseTable:
     score_names: Sequence[str]
     trie: Trie
     rows: Rows
+    hierarchical: bool = False
+    """Whether orientations are `MSLR`, judged by blocks of phrases, and not `MSD`."""
+    reordering_models: Sequence[str] = ("",)
+    """The prefix of the names of each model's columns in `rows.reorderings`."""
 
     def __len__(self) -> int:
         return len(self.rows.scores)
@@ -45,6 +52,51 @@ class PhraseTable:
     @property
     def has_reordering(self) -> bool:
         return len(self.rows.reordering_of) > 0
+
+    @property
+    def orientations(self) -> Sequence[str]:
+        return MSLR if self.hierarchical else MSD
+
+    @property
+    def reordering_names(self) -> list[str]:
+        return [
+            f"{model}{direction}_{orientation}"
+            for model in (self.reordering_models if self.has_reordering else ())
+            for direction in ("backward", "forward")
+            for orientation in self.orientations
+        ]
+
+    def sources(self, rows: Array | None = None) -> Ragged:
+        """The source phrase of the given rows, or of all."""
+        rows = np.arange(len(self)) if rows is None else rows
+        nodes, node_of = np.unique(self.trie.rows.searchsorted(rows, "right"), return_inverse=True)
+        return phrases_at(self.trie, nodes - 1).take(node_of)
+
+    def with_scores(self, scores: Mapping[str, Array]) -> "PhraseTable":
+        """The table with more columns of `scores`, or new values in those of the same name."""
+        columns = dict(zip(self.score_names, self.rows.scores.T, strict=True)) | dict(scores)
+        matrix = np.empty((len(self), len(columns)), np.float32)
+        for number, column in enumerate(columns.values()):
+            matrix[:, number] = column
+        rows = self.rows._replace(scores=frozen(matrix))
+        return replace(self, score_names=tuple(columns), rows=rows)
+
+    def with_reordering(self, model: str, pattern_of: Array, patterns: Array) -> "PhraseTable":
+        """The table with a further reordering model, or with this in place of its namesake.
+
+        Row `r` scores `patterns[pattern_of[r]]`: backward, then forward, by orientation.
+        """
+        rows = self.rows
+        keys = rows.reordering_of.astype(np.int64) * len(patterns) + pattern_of
+        distinct, reordering_of = np.unique(keys, return_inverse=True)
+        old, new = np.divmod(distinct, len(patterns))
+        held = np.hsplit(rows.reorderings[old], len(self.reordering_models))
+        models = dict(zip(self.reordering_models, held, strict=True)) | {model: patterns[new]}
+        rows = rows._replace(
+            reordering_of=frozen(reordering_of.astype(np.int32)),
+            reorderings=frozen(np.hstack(list(models.values()), dtype=np.float32)),
+        )
+        return replace(self, rows=rows, reordering_models=tuple(models))
 
     def translates(self, words: Array) -> Array:
         """Whether each source word id has a translation on its own. A negative id has none."""
@@ -59,6 +111,8 @@ class PhraseTable:
         score_names: Sequence[str],
         sources: Ragged,
         rows: Rows,
+        hierarchical: bool = False,
+        reordering_models: Sequence[str] = ("",),
     ) -> "PhraseTable":
         """A table of `rows` in any order, whose source phrases are the rows of `sources`."""
         words, children, nodes = build_trie(sources, len(source_vocabulary))
@@ -70,10 +124,9 @@ class PhraseTable:
             alignment_of=rows.alignment_of[order],
             reordering_of=rows.reordering_of[order[: len(rows.reordering_of)]],
         )
-        # Going through the stored form freezes every array.
-        return cls.restore(
-            cls(source_vocabulary, target_vocabulary, score_names, trie, rows).store()
-        )
+        vocabularies = source_vocabulary, target_vocabulary
+        table = cls(*vocabularies, score_names, trie, rows, hierarchical, reordering_models)
+        return cls.restore(table.store())  # This freezes every array.
 
     def store(self) -> Stored:
         rows = self.rows
@@ -90,7 +143,13 @@ class PhraseTable:
             "reordering_of": rows.reordering_of,
             "reorderings": rows.reorderings,
         }
-        return Stored({"pairs": len(self), "scores": list(self.score_names)}, arrays)
+        settings = {
+            "pairs": len(self),
+            "scores": list(self.score_names),
+            "hierarchical": self.hierarchical,
+            "reordering_models": list(self.reordering_models),
+        }
+        return Stored(settings, arrays)
 
     @classmethod
     def restore(cls, stored: Stored) -> "PhraseTable":
@@ -108,4 +167,6 @@ class PhraseTable:
                 arrays["reordering_of"],
                 arrays["reorderings"],
             ),
+            bool(stored.settings["hierarchical"]),
+            tuple(stored.settings["reordering_models"]),
         )

@@ -51,3 +51,19 @@ def build_trie(phrases: Ragged, n_words: int) -> tuple[Array, Array, Array]:
         parents.append(distinct >> 32)
     children = 1 + offsets_of(np.bincount(np.concatenate(parents), minlength=n_nodes))
     return frozen(np.concatenate(words).astype(np.int32)), frozen(children.astype(np.int32)), nodes
+
+
+def phrases_at(trie: Trie, nodes: Array) -> Ragged:
+    """The words that lead to each node."""
+    nodes, backwards = nodes.astype(trie.children.dtype), []
+    while len(unfinished := np.flatnonzero(nodes != ROOT)):
+        backwards.append((unfinished, trie.words[nodes[unfinished]]))
+        nodes[unfinished] = trie.children.searchsorted(nodes[unfinished], "right") - 1
+    lengths = np.zeros(len(nodes), np.int64)
+    for unfinished, _ in backwards:
+        lengths[unfinished] += 1
+    offsets = offsets_of(lengths)
+    values = np.empty(offsets[-1], np.int32)
+    for distance, (unfinished, words) in enumerate(backwards, 1):
+        values[offsets[unfinished + 1] - distance] = words
+    return Ragged(offsets, values)

@@ -1,7 +1,5 @@
 """Puts marks back into an aligned corpus of bare words, for systems that read or write them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, row_numbers
@@ -95,6 +93,5 @@ def with_inserted_marks(table: PhraseTable) -> PhraseTable:
     marks = np.flatnonzero(np.isin(targets.values, table.target_vocabulary.encode(MARK_TOKENS[1:])))
     owners = targets.offsets.searchsorted(marks, "right") - 1
     is_linked = linked[rows.alignment_of[owners]] >> (marks - targets.offsets[owners]) & 1
-    counts = np.bincount(owners[is_linked == 0], minlength=len(table)).astype(np.float32)
-    rows = rows._replace(scores=np.column_stack([rows.scores, counts]))
-    return replace(table, score_names=(*table.score_names, INSERTED_MARKS), rows=rows)
+    counts = np.bincount(owners[is_linked == 0], minlength=len(table))
+    return table.with_scores({INSERTED_MARKS: counts})

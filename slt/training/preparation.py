@@ -33,15 +33,20 @@ class Prepared:
     """Those of `held_target`."""
     links: Ragged | None
     """The user's own alignment."""
-    n_first: int
-    """How many of the pairs, from the start, are of the corpus that is most like the speech."""
+    sizes: Sequence[int]
+    """How many of the pairs are of each corpus, in order."""
+
+    @property
+    def n_first(self) -> int:
+        """The size of the corpus that is most like the speech."""
+        return next(filter(None, self.sizes))
 
     def store(self) -> Stored:
         parts = {"source": _store_side(self.source), "target": _store_side(self.target)}
         for name in ("held_source", "held_target", "held_marks", "links"):
             if (rows := getattr(self, name)) is not None:
                 parts[name] = store_rows(rows)
-        return Stored({"n_first": self.n_first}, parts=parts)
+        return Stored({"sizes": list(self.sizes)}, parts=parts)
 
     @classmethod
     def restore(cls, stored: Stored) -> "Prepared":
@@ -53,7 +58,7 @@ class Prepared:
             restore_rows(parts["held_target"]),
             restore_rows(parts["held_marks"]),
             restore_rows(parts["links"]) if "links" in parts else None,
-            stored.settings["n_first"],
+            stored.settings["sizes"],
         )
 
 
@@ -104,7 +109,7 @@ def prepare(job: Job) -> Prepared:
         target.sentences.take(held),
         target.sentences._replace(values=target.marks).take(held),
         links.take(rows) if links else None,
-        int(kept[: sizes[0]].sum()) or len(rows),
+        np.diff(offsets_of(kept)[offsets_of(sizes)]).tolist(),
     )
 
 

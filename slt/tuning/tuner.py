@@ -19,9 +19,8 @@ from slt.core.progress import log, task
 from slt.core.text import bare
 from slt.core.tokens import mend_words
 from slt.core.word_splitting import split_words
-from slt.decoder.engine import PhraseDecoder
+from slt.decoder.base import System
 from slt.decoder.features.phrase import UNKNOWN_WORD_SCORE
-from slt.decoder.system import PhraseSystem
 from slt.evaluation.metrics import METRICS, Metric, References, check_counts, length_ratio
 from slt.model.fitting import Fitter
 from slt.model.mark_tokens import marked_tokens
@@ -114,7 +113,7 @@ def tune(
     def scale_of(weights: Weights) -> float:
         return system.with_weights(dict.fromkeys(system.weights, 0.0) | dict(weights)).weight_scale
 
-    loop = Loop(PhraseDecoder(system), segments, settings, executor, free, scale_of)
+    loop = Loop(model.engine(), segments, settings, executor, free, scale_of)
     return reported(dev_sets, *loop.run(first_guess), settings)
 
 
@@ -160,7 +159,7 @@ def _prepare(
 
 
 def _freedom(
-    system: PhraseSystem, segments: Segments, settings: TuningSettings
+    system: System, segments: Segments, settings: TuningSettings
 ) -> tuple[set[str], Weights]:
     """The features to tune, and the weights that the first round should change.
 

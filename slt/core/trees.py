@@ -1,0 +1,22 @@
+"""Phrase-structure trees over the words of a sentence."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Tree(NamedTuple):
+    """A leaf has a `word`, and its part of speech as `label`. Other nodes have `children`."""
+
+    label: str
+    children: tuple["Tree", ...] = ()
+    word: str = ""
+    function: str = ""
+    """Its role in its parent, where the parser gave one: SB of NP-SB, or a dependency relation."""
+
+    def leaves(self) -> Iterator["Tree"]:
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            waiting += reversed(node.children)
+            if not node.children:
+                yield node

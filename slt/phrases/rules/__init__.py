@@ -1,0 +1,1 @@
+"""Synchronous grammars: hierarchical and string-to-tree rules."""
