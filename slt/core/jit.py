@@ -9,6 +9,7 @@ import os
 import pickle
 import re
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -26,7 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BOUNDSCHECK = os.environ.get("SLT_BOUNDSCHECK") == "1"
 _OPTIONS = {"nogil": True, "error_model": "numpy", "boundscheck": _BOUNDSCHECK}
-_ROOT = Path(__file__).parents[2]
+_KEPT_SECONDS = 7 * 24 * 3600  # Another installation may be using the kernel of other sources.
 _IMPORT = re.compile(rb"^from (slt[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -91,7 +92,8 @@ class _KernelCache(caching.NullCache):
         with suppress(OSError):  # Without a cache the kernel still runs.
             path.parent.mkdir(parents=True, exist_ok=True)
             for old in path.parent.iterdir():
-                if not old.name.startswith((self._sources, ".")):
+                is_aged = old.stat().st_mtime < time.time() - _KEPT_SECONDS
+                if is_aged and not old.name.startswith(self._sources):
                     old.unlink()
             with replacing(path) as draft:
                 draft.write_bytes(serialize.dumps(compiled._reduce()))
@@ -99,8 +101,7 @@ class _KernelCache(caching.NullCache):
     def _path(self, signature: Any, codegen: Any) -> Path:
         versions = (numba.__version__, np.__version__, sys.version)
         variant = _digest(repr((signature, codegen.magic_tuple(), versions, _OPTIONS)).encode())
-        folder = cache_folder() / "kernels" / _digest(os.fsencode(_ROOT)) / self._name
-        return folder / f"{self._sources}-{variant}"
+        return cache_folder() / "kernels" / self._name / f"{self._sources}-{variant}"
 
 
 @cache

@@ -41,5 +41,9 @@ def test_the_cache_is_used_and_follows_a_change_in_a_callee(tmp_path):
         )
         return int(done.stdout), "Compiling kernels" in done.stderr
 
-    assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
+    assert [run(1), run(1), run(2), run(1)] == [(1, True), (1, False), (2, True), (1, False)]
     assert run(2, cache=package / "caller.py" / "nowhere") == (2, True)
+    for file in (tmp_path / "cache").glob("kernels/*/*"):
+        os.utime(file, (0, 0))
+    run(3)
+    assert len(list((tmp_path / "cache").glob("kernels/*/*"))) == 1
