@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from slt.core.arrays import Array
+from slt.core.arrays import Array, frozen
+from slt.core.stored import Stored
 from slt.phrases.table import PhraseTable
 
 UNLABELLED = "X"
@@ -26,3 +27,14 @@ class Grammar:
     table: PhraseTable
     labels: Sequence[str]
     heads: Array  # int16 [rows]: the label of each rule's left-hand side
+
+    def store(self) -> Stored:
+        """The table's own form with two additions, so `PhraseTable.restore` reads it too."""
+        stored = self.table.store()
+        settings = stored.settings | {"labels": list(self.labels)}
+        return Stored(settings, stored.arrays | {"heads": self.heads}, stored.parts)
+
+    @classmethod
+    def restore(cls, stored: Stored) -> "Grammar":
+        labels = tuple(stored.settings["labels"])
+        return cls(PhraseTable.restore(stored), labels, frozen(stored.arrays["heads"]))
