@@ -6,12 +6,16 @@ from pathlib import Path
 
 from slt.core.errors import ModelError, SltError
 from slt.core.files import cache_folder
+from slt.core.lattice import ASR
 from slt.core.progress import log
-from slt.model.model import Model
+from slt.model.model import Model, save_weights
 
 DATA = Path(__file__).with_name("data")
 CORPUS = DATA / "corpus.tsv"
 SOURCE, TARGET = "en", "de"
+
+_ASR_WEIGHT = 1.0
+"""About a third of the usual: this recogniser is poor, and this corpus is close to the lecture."""
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -59,4 +63,9 @@ def _train(folder: Path) -> None:
 
     log.info("Training the starter model. This happens once.")
     # The corpus is too small to spare any n-gram, or a development set for tuning.
-    train(SOURCE, TARGET, CORPUS, output=folder, recipe=Recipe(lm_prune=()), tune=False)
+    draft, recipe = folder.with_suffix(".draft"), Recipe(lm_prune=())
+    shutil.rmtree(draft, ignore_errors=True)
+    model = train(SOURCE, TARGET, CORPUS, output=draft, recipe=recipe, tune=False)
+    save_weights(model, {ASR: _ASR_WEIGHT}, {})
+    del model  # Windows cannot move a file that is mapped.
+    draft.rename(folder)
