@@ -73,8 +73,11 @@ class PhraseDecoder:
     ) -> tuple[Search, Sequence[str]]:
         table, columns, weights = self.system.table, self._columns, self.weights
         batch = encode(table, lattices, constraints)
-        arc_values = recogniser.arc_values(lattices, batch.arcs["word"] != EMPTY_ARC)
-        batch.arcs["score"] = _weighted_sum(arc_values, self._weights_of(recogniser.NAMES))
+        further = self.system.arc_scores
+        arc_values = recogniser.arc_values(lattices, batch.arcs["word"] != EMPTY_ARC, further)
+        batch.arcs["score"] = _weighted_sum(
+            arc_values, self._weights_of([*recogniser.NAMES, *further])
+        )
 
         own_offsets = frozen(offsets_of(map(len, batch.own_targets)))
         own_words = list(chain.from_iterable(batch.own_targets))
@@ -106,8 +109,8 @@ class PhraseDecoder:
             reordering.Reordering(
                 table.rows.reordering_of,
                 table.rows.reorderings,
-                self._weights_of(reordering.NAMES),
-                columns.get(reordering.NAMES[0], 0),
+                self._weights_of(table.reordering_names),
+                columns[distortion.NAME] + 1,
             ),
             recogniser.ArcScores(arc_values, columns[recogniser.NAMES[0]]),
         )

@@ -22,13 +22,15 @@ class PhraseSystem(System):
     distortion_limit: int | None = 6
     table_limit: int | None = 20
     """How many translations of a source phrase are tried."""
+    arc_scores: Sequence[str] = ()
+    """The `Lattice.scores` that are features, besides the recogniser's."""
 
     def __post_init__(self) -> None:
         # These can be edited in a manifest, and the search indexes by them without checking.
         for limit, least in ((self.distortion_limit, 0), (self.table_limit, 1)):
             if limit is not None and not (isinstance(limit, int) and least <= limit < 1 << 20):
                 raise ValueError(f"{limit!r} cannot be a limit")
-        if len(self.weights) != len(_feature_names(self.table, self.language_models)):
+        if len(self.weights) != len(self._names(self.table)):
             raise ValueError("two features have the same name")
         if (
             not self.language_models
@@ -44,6 +46,8 @@ class PhraseSystem(System):
         weights: Weights | None = None,
         distortion_limit: int | None = 6,
         table_limit: int | None = 20,
+        *,
+        arc_scores: Sequence[str] = (),
     ) -> "PhraseSystem":
         """Needs at least one language model. Features without a weight get a starting one."""
         if isinstance(language_models, Mapping):
@@ -51,8 +55,9 @@ class PhraseSystem(System):
         starting = _STARTING_WEIGHTS | dict.fromkeys(table.score_names, _TABLE_WEIGHT)
         starting |= dict.fromkeys((distortion.NAME, *table.reordering_names), _REORDERING_WEIGHT)
         starting |= {m.name: _LANGUAGE_MODEL_WEIGHT / len(language_models) for m in language_models}
-        own = {name: starting.get(name, 0.0) for name in _feature_names(table, language_models)}
-        system = cls(table, language_models, own, distortion_limit, table_limit)
+        names = _feature_names(table, language_models, arc_scores)
+        own = {name: starting.get(name, 0.0) for name in names}
+        system = cls(table, language_models, own, distortion_limit, table_limit, tuple(arc_scores))
         return system.starting_from(weights or {})
 
     def engine(self, beam: int = DEFAULT_SIZE) -> Engine:
@@ -61,8 +66,11 @@ class PhraseSystem(System):
         return PhraseDecoder(self, beam)
 
     def with_table(self, table: PhraseTable) -> "PhraseSystem":
-        names = _feature_names(table, self.language_models)
+        names = self._names(table)
         return replace(self, table=table, weights={n: self.weights.get(n, 0.0) for n in names})
+
+    def _names(self, table: PhraseTable) -> list[str]:
+        return _feature_names(table, self.language_models, self.arc_scores)
 
     def store(self) -> Stored:
         models = self.language_models
@@ -71,6 +79,7 @@ class PhraseSystem(System):
                 "language_models": [model.name for model in models],
                 "distortion_limit": self.distortion_limit,
                 "table_limit": self.table_limit,
+                "arc_scores": list(self.arc_scores),
                 "weights": dict(self.weights),
             },
             parts={"table": self.table.store()} | {model.name: model.store() for model in models},
@@ -82,11 +91,15 @@ class PhraseSystem(System):
         table = PhraseTable.restore(parts["table"])
         models = [TargetModel.restore(name, parts[name]) for name in settings["language_models"]]
         # The manifest may have been edited, so its weights are checked and put in order.
-        zeros = dict.fromkeys(_feature_names(table, models), 0.0)
-        system = cls(table, models, zeros, settings["distortion_limit"], settings["table_limit"])
+        arc_scores = tuple(settings.get("arc_scores", ()))
+        zeros = dict.fromkeys(_feature_names(table, models, arc_scores), 0.0)
+        limits = settings["distortion_limit"], settings["table_limit"]
+        system = cls(table, models, zeros, *limits, arc_scores)
         return system.with_weights(settings["weights"])
 
 
-def _feature_names(table: PhraseTable, language_models: Sequence[TargetModel]) -> list[str]:
+def _feature_names(
+    table: PhraseTable, language_models: Sequence[TargetModel], arc_scores: Sequence[str]
+) -> list[str]:
     names = [*table.score_names, *phrase.PENALTIES, *(model.name for model in language_models)]
-    return [*names, distortion.NAME, *table.reordering_names, *recogniser.NAMES]
+    return [*names, distortion.NAME, *table.reordering_names, *recogniser.NAMES, *arc_scores]

@@ -13,7 +13,6 @@ from slt.core.engine import Constraints
 from slt.core.lattice import ASR, EMPTY, Lattice
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.beam import Beam
-from slt.decoder.features import reordering
 from slt.decoder.system import PhraseSystem
 from slt.lm.estimate import estimate
 from slt.phrases.table import MOSES_SCORES, PhraseTable, Rows
@@ -26,7 +25,7 @@ UNPRUNED = Beam(100_000, math.inf, math.inf, math.inf)
 class Pair:
     target: tuple
     scores: tuple = (0, 0, 0, 0)
-    reordering: tuple = (0, 0, 0, 0, 0, 0)
+    reordering: tuple = (0,) * 16
     unknown: bool = False
 
 
@@ -40,7 +39,7 @@ def random_system(rng, n_models=1):
                     tuple(rng.choices(TARGET, k=rng.choice([0, 1, 1, 1, 2, 3]))) for _ in range(2)
                 }
                 pairs[source] = [
-                    Pair(target, _logs(rng, 4), _logs(rng, 6)) for target in sorted(targets)
+                    Pair(target, _logs(rng, 4), _logs(rng, 16)) for target in sorted(targets)
                 ]
     models = {}
     for number in range(n_models):
@@ -48,8 +47,10 @@ def random_system(rng, n_models=1):
         text = [rng.choices(TARGET + "d", k=rng.randint(1, 6)) for _ in range(20)]
         order = rng.randint(1, 4)
         models[f"lm{number}"] = estimate(words.add_sentences(text), words, order, quiet=True)
-    table = _table(pairs, with_reordering=rng.random() < 0.8)
-    system = PhraseSystem.build(table, models, distortion_limit=rng.choice([None, 0, 1, 2, 3]))
+    table = _table(pairs, ("", "class_")[: rng.choice([0, 1, 1, 2, 2])])
+    system = PhraseSystem.build(
+        table, models, distortion_limit=rng.choice([None, 0, 1, 2, 3]), arc_scores=["order"]
+    )
     return system.with_weights({name: rng.uniform(-0.3, 1) for name in system.weights}), pairs
 
 
@@ -57,7 +58,7 @@ def _logs(rng, count):
     return tuple(np.float32(-rng.uniform(0, 3)).item() for _ in range(count))
 
 
-def _table(pairs, with_reordering):
+def _table(pairs, reordering_models):
     flat = [(source, pair) for source, options in pairs.items() for pair in options]
     sources, targets = Vocabulary(), Vocabulary()
     rows = Rows(
@@ -65,11 +66,13 @@ def _table(pairs, with_reordering):
         np.array([pair.scores for _, pair in flat], np.float32),
         np.array([bool(pair.target) for _, pair in flat], np.int32),
         Ragged.from_rows([[], [0]], np.uint16),
-        np.arange(len(flat) * with_reordering, dtype=np.int32),
-        np.array([pair.reordering for _, pair in flat], np.float32),
+        np.arange(len(flat) * bool(reordering_models), dtype=np.int32),
+        np.array([pair.reordering[: 6 * len(reordering_models)] for _, pair in flat], np.float32),
     )
     phrases = sources.add_sentences([source for source, _ in flat])
-    return PhraseTable.build(sources, targets, MOSES_SCORES, phrases, rows)
+    return PhraseTable.build(
+        sources, targets, MOSES_SCORES, phrases, rows, False, reordering_models
+    )
 
 
 def random_lattice(rng, nodes=4, empty_arcs=True):
@@ -79,7 +82,7 @@ def random_lattice(rng, nodes=4, empty_arcs=True):
         ends.append((tail, rng.randint(tail + 1, nodes)))
     ends.sort()
     words = rng.choices([*SOURCE, "q", *[EMPTY] * empty_arcs], k=len(ends))
-    scores = {ASR: [-rng.uniform(0, 2) for _ in ends]}
+    scores = {name: [-rng.uniform(0, 2) for _ in ends] for name in (ASR, "order")}
     return Lattice(words, [tail for tail, _ in ends], [head for _, head in ends], scores)
 
 
@@ -166,7 +169,7 @@ def _distance(lattice, one, other):
 
 def _features(system, lattice, path, order, chosen, words):
     values = Counter(word_penalty=-len(words))
-    values[ASR] = sum(lattice.scores[ASR][arc] for arc in path) if lattice.scores else 0
+    values.update({name: sum(own[arc] for arc in path) for name, own in lattice.scores.items()})
     values["source_words"] = sum(lattice.words[arc] != EMPTY for arc in path)
     for model in system.language_models:
         values[model.name] = _sentence_score(model.ngrams, words)
@@ -179,9 +182,10 @@ def _features(system, lattice, path, order, chosen, words):
         values.update(dict(zip(MOSES_SCORES, pair.scores, strict=True)))
         values["distortion"] -= _distance(lattice, last_end, start)
         lies = 0 if start == last_end else 1 if end == last_start else 2
-        values[reordering.NAMES[lies]] += pair.reordering[lies]
-        if previous:
-            values[reordering.NAMES[3 + lies]] += previous.reordering[3 + lies]
+        for column, name in enumerate(system.table.reordering_names):
+            scored = pair if "backward" in name else previous
+            if scored and name.endswith(system.table.orientations[lies]):
+                values[name] += scored.reordering[column]
         last_start, last_end, previous = start, end, pair
     return values
 

@@ -86,6 +86,22 @@ def test_any_beam_translates_whole_real_paths(seed):
         assert candidate.alignment == linked
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_rules_are_the_table_s_rows_of_the_phrases(seed):
+    rng = random.Random(seed)
+    system, pairs = random_system(rng)
+    table, lattice = system.table, random_lattice(rng, nodes=8)
+    lists = PhraseDecoder(system).decode([lattice], k=10)
+    for candidate, rules in zip(*lists, lists.rules.to_lists(), strict=True):
+        for (start, end, first, last), row in zip(candidate.phrases, rules, strict=True):
+            source = [lattice.words[arc] for arc in candidate.path[start:end]]
+            assert (row >= 0) == (tuple(source) in pairs)
+            if row >= 0:
+                assert table.source_vocabulary.decode(table.sources().row(row)) == source
+                target = table.target_vocabulary.decode(table.rows.targets.row(row))
+                assert target == candidate.words[first:last]
+
+
 def test_a_segment_without_words_has_an_empty_translation():
     system, _ = random_system(random.Random(0))
     for words in ([], [EMPTY], [EMPTY, EMPTY]):

@@ -15,14 +15,19 @@ NAMES = (ASR, SOURCE_WORDS)
 
 
 class ArcScores(NamedTuple):
-    values: Array  # float64 [arcs of the batch, NAMES]
+    values: Array  # float64 [arcs of the batch, NAMES and then any further scores]
     column: int
 
 
-def arc_values(lattices: Sequence[Lattice], is_word: Array) -> Array:
-    """`ArcScores.values` for a batch."""
-    scores = (lattice.scores.get(ASR) or repeat(0.0, len(lattice.words)) for lattice in lattices)
-    return np.column_stack([np.fromiter(chain.from_iterable(scores), np.float64), is_word])
+def arc_values(lattices: Sequence[Lattice], is_word: Array, further: Sequence[str] = ()) -> Array:
+    """`ArcScores.values` for a batch. `further` names other `Lattice.scores`."""
+    asr, *others = (_column(lattices, name) for name in (ASR, *further))
+    return np.column_stack([asr, is_word, *others])
+
+
+def _column(lattices: Sequence[Lattice], name: str) -> Array:
+    scores = (lattice.scores.get(name) or repeat(0.0, len(lattice.words)) for lattice in lattices)
+    return np.fromiter(chain.from_iterable(scores), np.float64)
 
 
 @inline

@@ -16,8 +16,8 @@ NAMES = tuple(
 
 class Reordering(NamedTuple):
     pattern_of: Array  # int32 [rows]; empty turns the feature off
-    patterns: Array  # float32 [patterns, NAMES]
-    weights: Array  # float64 [NAMES]
+    patterns: Array  # float32 [patterns, NAMES of each model in turn]
+    weights: Array  # float64, as a row of `patterns`
     column: int
 
 
@@ -42,21 +42,23 @@ def _scores(feature: Reordering, option: Any) -> bool:
 @inline
 def weigh(feature: Reordering, option: Any) -> None:
     """Fill in an option's weighted scores."""
+    option["backward"][:] = option["forward"][:] = 0.0
     if not _scores(feature, option):
-        option["backward"][:] = option["forward"][:] = 0.0
         return
     pattern = feature.patterns[feature.pattern_of[option["row"]]]
-    for lies in range(ORIENTATIONS):
-        option["backward"][lies] = feature.weights[lies] * pattern[lies]
-        option["forward"][lies] = (
-            feature.weights[ORIENTATIONS + lies] * pattern[ORIENTATIONS + lies]
-        )
+    for model in range(0, len(pattern), 2 * ORIENTATIONS):
+        for lies in range(ORIENTATIONS):
+            backward, forward = model + lies, model + ORIENTATIONS + lies
+            option["backward"][lies] += feature.weights[backward] * pattern[backward]
+            option["forward"][lies] += feature.weights[forward] * pattern[forward]
 
 
 @inline
 def add_backward_value(feature: Reordering, option: Any, lies: int, values: Array) -> None:
     if _scores(feature, option):
-        values[feature.column + lies] += feature.patterns[feature.pattern_of[option["row"]], lies]
+        pattern = feature.patterns[feature.pattern_of[option["row"]]]
+        for score in range(lies, len(pattern), 2 * ORIENTATIONS):
+            values[feature.column + score] += pattern[score]
 
 
 @inline
