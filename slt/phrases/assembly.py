@@ -13,8 +13,9 @@ import numpy as np
 from slt.core.arrays import Array, Ragged, frozen, offsets_of
 from slt.core.vocabulary import Vocabulary
 from slt.lm.keys import KeyNumbers
+from slt.phrases.settings import ExtractionSettings
 from slt.phrases.spill import Spill
-from slt.phrases.table import MOSES_SCORES, PhraseTable, Rows
+from slt.phrases.table import MOSES_SCORES, MSD, MSLR, PhraseTable, Rows
 from slt.phrases.trie import Trie, build_trie
 
 
@@ -76,10 +77,11 @@ class _PatternPool:
 
 class Assembler:
     def __init__(
-        self, source: Vocabulary, target: Vocabulary, reordering: bool, spill: Spill
+        self, source: Vocabulary, target: Vocabulary, settings: ExtractionSettings, spill: Spill
     ) -> None:
         self._source, self._target = source, target
-        self._reordering, self._spill = reordering, spill
+        self._reordering, self._spill = settings.reordering, spill
+        self._hierarchical = settings.reordering and settings.hierarchical
         self._alignments, self._reorderings = _PatternPool(), _PatternPool()
         # The root and the first level, to which many parts add.
         self._child_counts = np.zeros(1 + len(source), np.int64)
@@ -130,9 +132,10 @@ class Assembler:
         reordering_of, reorderings = frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, np.float32))
         if self._reordering:
             reordering_of, (_, reorderings) = self._shared("reordering_of", self._reorderings)
-        scores, reorderings = join(column("scores")), reorderings.reshape(-1, 6)
+        reorderings = reorderings.reshape(-1, 2 * len(MSLR if self._hierarchical else MSD))
+        scores = join(column("scores"))
         rows = Rows(targets, scores, alignment_of, alignments, reordering_of, reorderings)
-        return PhraseTable(self._source, self._target, MOSES_SCORES, trie, rows)
+        return PhraseTable(self._source, self._target, MOSES_SCORES, trie, rows, self._hierarchical)
 
     def _column(self, name: str) -> Iterator[Array]:
         for level in range(self.levels):

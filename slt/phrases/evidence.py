@@ -10,8 +10,8 @@ from slt.core.jit import inline, kernel
 from slt.lm.keys import KeyNumbers
 from slt.phrases.bitext import Side
 from slt.phrases.instances import link_range
-
-MONOTONE, SWAP, DISCONTINUOUS = range(3)
+from slt.phrases.orientations import backward_by_blocks, by_words, forward_by_blocks
+from slt.phrases.table import MSD, MSLR
 
 _OBSERVATION = np.dtype([("alignment", np.uint64), ("lexical", np.float32, 2)])
 _AHEAD = 8
@@ -23,17 +23,17 @@ class Evidence(NamedTuple):
     typical: Array  # int32, an instance with the pair's most frequent word alignment
     alignments: Array  # uint64, a digest of that alignment
     lexical: Array  # float32 [pairs, 2], the log weights of the source and of the target
-    orientations: Array  # int32 [pairs, 6], counts of backward then forward M, S, D
+    orientations: Array  # int32 [pairs, 6 or 8], counts of backward then forward `MSD` or `MSLR`
 
 
 def gather_evidence(
-    source: Side, target: Side, instances: Array, pair_of: Array, n_pairs: int
+    source: Side, target: Side, instances: Array, pair_of: Array, n_pairs: int, hierarchical: bool
 ) -> Evidence:
     """`pair_of` numbers the pair of each instance, or is negative to pass over it."""
     chosen = np.flatnonzero(pair_of >= 0)
     instances, pair_of = instances.take(chosen), pair_of[chosen]
     seen, variants = np.empty(len(chosen), _OBSERVATION), np.empty(len(chosen), np.uint64)
-    orientations = np.zeros((n_pairs, 6), np.int32)
+    orientations = np.zeros((n_pairs, 2 * len(MSLR if hierarchical else MSD)), np.int32)
     _observe(source, target, instances, pair_of, seen, variants, orientations)
 
     variant_of, examples = KeyNumbers(len(variants)).add(variants)
@@ -107,8 +107,14 @@ def _observe(
             for side in range(2):
                 bits = np.float32(seen[number]["lexical"][side]).view(np.uint32)
                 variants[number] = mix(variants[number], bits)
-        orientations[pair_of[number], _orientation(source, start - 1, end, left - 1)] += 1
-        orientations[pair_of[number], 3 + _orientation(source, end, start - 1, right)] += 1
+        if orientations.shape[1] == 2 * len(MSLR):
+            backward = backward_by_blocks(source, target, start, end, left)
+            forward = len(MSLR) + forward_by_blocks(source, target, start, end, right)
+        else:
+            backward = by_words(source, start - 1, end, left - 1)
+            forward = len(MSD) + by_words(source, end, start - 1, right)
+        orientations[pair_of[number], backward] += 1
+        orientations[pair_of[number], forward] += 1
 
 
 @inline
@@ -117,24 +123,6 @@ def _lexical_weight(side: Side, start: int, end: int) -> float:
     for position in range(start, end):
         total += side.tokens[position]["lexical"]
     return total
-
-
-@inline
-def _orientation(source: Side, in_order: int, swapped: int, neighbour: int) -> int:
-    """By which of the two source words beside a phrase is linked to a target word beside it."""
-    monotone, swap = _is_linked(source, in_order, neighbour), _is_linked(source, swapped, neighbour)
-    if monotone == swap:
-        return DISCONTINUOUS
-    return MONOTONE if monotone else SWAP
-
-
-@inline
-def _is_linked(side: Side, position: int, partner: int) -> bool:
-    first, stop = link_range(side, position)
-    linked = False
-    for link in range(first, stop):
-        linked |= side.partners[link] == partner
-    return linked
 
 
 @kernel

@@ -55,7 +55,7 @@ def extract_table(
     del shards
     shards = cut_shards(source_side, len(source_vocabulary), max_length, shard_size)
     scorer = Scorer(source_side, target_side, census, settings)
-    assembler = Assembler(source_vocabulary, target_vocabulary, settings.reordering, spill)
+    assembler = Assembler(source_vocabulary, target_vocabulary, settings, spill)
     with task("Scoring phrases", len(shards)) as advance:
         for part in executor.spread(scorer.score, shards):
             if part is not None:

@@ -14,15 +14,17 @@ from slt.core.executor import batched
 from slt.core.files import FilePath, read_lines
 from slt.core.progress import task
 from slt.core.vocabulary import Vocabulary
-from slt.phrases.table import LOWEST_SCORE, MAX_PHRASE_WORDS, PhraseTable, Rows
+from slt.phrases.table import LOWEST_SCORE, MAX_PHRASE_WORDS, MSD, MSLR, PhraseTable, Rows
 
 _LINES_AT_ONCE = 20_000
-_REORDERING_SCORES = 6
 _BLANKS = re.compile("[ \t]+")
 
 
 def read_phrase_table(
-    path: FilePath, score_names: Sequence[str], reordering_path: FilePath | None = None
+    path: FilePath,
+    score_names: Sequence[str],
+    reordering_path: FilePath | None = None,
+    hierarchical: bool = False,
 ) -> PhraseTable:
     """Words are kept as the table has them, so with Moses's escapes if it has any."""
     sources, targets = _Phrases(), _Phrases()
@@ -45,12 +47,10 @@ def read_phrase_table(
     if not scores:
         raise InputError(path, "the phrase table is empty")
 
-    reordering_of, reorderings = (
-        np.zeros(0, np.int32),
-        np.zeros((0, _REORDERING_SCORES), np.float32),
-    )
+    width = 2 * len(MSLR if hierarchical else MSD)
+    reordering_of, reorderings = np.zeros(0, np.int32), np.zeros((0, width), np.float32)
     if reordering_path is not None:
-        reordering_of, reorderings = _read_reordering(reordering_path, np.array(pairs))
+        reordering_of, reorderings = _read_reordering(reordering_path, np.array(pairs), width)
     rows = Rows(
         targets.ragged(),
         np.concatenate(scores),
@@ -60,11 +60,11 @@ def read_phrase_table(
         reorderings,
     )
     return PhraseTable.build(
-        sources.vocabulary, targets.vocabulary, score_names, sources.ragged(), rows
+        sources.vocabulary, targets.vocabulary, score_names, sources.ragged(), rows, hierarchical
     )
 
 
-def _read_reordering(path: FilePath, pairs: Array) -> tuple[Array, Array]:
+def _read_reordering(path: FilePath, pairs: Array, width: int) -> tuple[Array, Array]:
     """`Rows.reordering_of` and `Rows.reorderings`. As in Moses, a pair that is missing scores 0."""
     numbers: defaultdict[str, int] = defaultdict(count(1).__next__)
     first_lines: dict[str, int] = {}
@@ -76,7 +76,7 @@ def _read_reordering(path: FilePath, pairs: Array) -> tuple[Array, Array]:
         patterns.extend(numbers[fields[2]] for fields in lines)
     if not keys:
         raise InputError(path, "the reordering table is empty")
-    scores = _log_scores(path, list(first_lines.values()), list(first_lines), _REORDERING_SCORES)
+    scores = _log_scores(path, list(first_lines.values()), list(first_lines), width)
     order = np.argsort(keys)
     found = order[np.searchsorted(keys, pairs, sorter=order).clip(max=len(keys) - 1)]
     pattern_of = np.where(np.array(keys)[found] == pairs, np.array(patterns)[found], 0)

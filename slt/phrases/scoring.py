@@ -18,7 +18,7 @@ from slt.phrases.shards import Shard
 from slt.phrases.table import LOWEST_SCORE
 
 _REORDERING_SMOOTHING = 0.5
-_COUNT_MIXERS = np.random.SeedSequence(0).generate_state(6, np.uint64) | np.uint64(1)
+_COUNT_MIXERS = np.random.SeedSequence(0).generate_state(8, np.uint64) | np.uint64(1)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Scorer:
             return None
         source_of, source_examples = _number(instances["source"])
         pair_of, examples = _number(instances["pair"])
-        evidence = gather_evidence(self.source, self.target, instances, pair_of, len(examples))
+        evidence = gather_evidence(
+            self.source, self.target, instances, pair_of, len(examples), self.settings.hierarchical
+        )
         pairs, sources = instances.take(evidence.typical), source_of[examples]
         scores = self._scores(
             pairs, np.bincount(pair_of), np.bincount(source_of)[sources], evidence.lexical
@@ -118,9 +120,10 @@ def _sort_rows(offsets: Array, keys: Array, items: Array) -> None:
 
 
 def _reorderings(orientations: Array) -> Patterns:
-    digests = orientations.astype(np.uint64) @ _COUNT_MIXERS
+    width = orientations.shape[1]
+    digests = orientations.astype(np.uint64) @ _COUNT_MIXERS[:width]
     pattern_of, examples = _number(digests)
-    counts = orientations[examples].reshape(-1, 3) + _REORDERING_SMOOTHING
+    counts = orientations[examples].reshape(-1, width // 2) + _REORDERING_SMOOTHING
     scores = np.log(counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
-    rows = Ragged(np.arange(0, scores.size + 1, 6), scores.ravel())
+    rows = Ragged(np.arange(0, scores.size + 1, width), scores.ravel())
     return Patterns(pattern_of, digests[examples], rows)

@@ -15,6 +15,8 @@ class ExtractionSettings:
     lexical_prior: float = 0.0
     """Smooths a phrase probability towards its lexical weight, as if by so many more counts."""
     reordering: bool = True
+    hierarchical: bool = False
+    """The reordering model has four orientations, judged by blocks of phrases."""
     prune: bool = True
     """Apply the two limits below, and give a word that is only ever extracted inside longer
     phrases the words that it is linked to. Pruning does not change the scores of what it keeps."""

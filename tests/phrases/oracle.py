@@ -60,18 +60,39 @@ def spans(n_words, max_length):
     return [(a, b) for a in range(n_words) for b in range(a + 1, min(a + max_length, n_words) + 1)]
 
 
-def occurrences(source, target, links, max_length):
+def blocks(source, target, links, max_length):
+    """The spans of each phrase pair."""
+    for (a, b), (c, d) in product(spans(len(source), max_length), spans(len(target), max_length)):
+        inside = [(a <= s < b, c <= t < d) for s, t in links]
+        if (True, True) in inside and all(one == other for one, other in inside):
+            yield a, b, c, d
+
+
+def by_blocks(by_words, touches, swaps, jumps_right, jumps_left):
+    if by_words == 0 or touches:
+        return 0
+    return 1 if by_words == 1 or swaps else 2 if jumps_left and not jumps_right else 3
+
+
+def occurrences(source, target, links, max_length, hierarchical=False):
+    every = list(blocks(source, target, links, 99)) if hierarchical else []
     corners = {*links, (-1, -1), (len(source), len(target))}
 
     def orientation(monotone, swap):
         return {(True, False): 0, (False, True): 1}.get((monotone in corners, swap in corners), 2)
 
-    for (a, b), (c, d) in product(spans(len(source), max_length), spans(len(target), max_length)):
-        inside = [(s - a, t - c) for s, t in sorted(links) if a <= s < b and c <= t < d]
-        if inside and all((a <= s < b) == (c <= t < d) for s, t in links):
-            backward = orientation((a - 1, c - 1), (b, c - 1))
-            forward = orientation((b, d), (a - 1, d))
-            yield (tuple(source[a:b]), tuple(target[c:d])), tuple(inside), backward, forward
+    for a, b, c, d in blocks(source, target, links, max_length):
+        inside = [(s - a, t - c) for s, t in sorted(links) if a <= s < b]
+        backward = orientation((a - 1, c - 1), (b, c - 1))
+        forward = orientation((b, d), (a - 1, d))
+        if hierarchical:
+            starts, ends = ({x[side] for x in every if x[3] == c} for side in (0, 1))
+            after = any(b < start < len(source) - 1 for start in starts)
+            backward = by_blocks(backward, a in ends, b in starts, min(ends | {a}) < a, after)
+            starts, ends = ({x[side] for x in every if x[3] == d + 1} for side in (0, 1))
+            after = any(b < start < len(source) - 1 for start in starts)
+            forward = by_blocks(forward, b in starts, a in ends, after, min(ends | {a}) < a)
+        yield (tuple(source[a:b]), tuple(target[c:d])), tuple(inside), backward, forward
 
 
 def word_pairs(corpus):
@@ -110,14 +131,15 @@ def discounts(pair_counts):
     return factors
 
 
-def textbook(corpus, max_length, good_turing, prior=0):
-    alignments, orientations = defaultdict(Counter), defaultdict(lambda: [0] * 6)
+def textbook(corpus, max_length, good_turing, prior=0, hierarchical=False):
+    width = 3 + hierarchical
+    alignments, orientations = defaultdict(Counter), defaultdict(lambda: [0] * 2 * width)
     sources, targets, lexicon = Counter(), Counter(), word_pairs(corpus)
     for sentence in corpus:
-        for pair, links, backward, forward in occurrences(*sentence, max_length):
+        for pair, links, backward, forward in occurrences(*sentence, max_length, hierarchical):
             alignments[pair][links] += 1
             orientations[pair][backward] += 1
-            orientations[pair][3 + forward] += 1
+            orientations[pair][width + forward] += 1
             sources[pair[0]] += 1
             targets[pair[1]] += 1
     factors = discounts(seen.total() for seen in alignments.values()) if good_turing else {}
@@ -131,6 +153,6 @@ def textbook(corpus, max_length, good_turing, prior=0):
         table[" ".join(pair[0]), " ".join(pair[1])] = (
             [log(given_target), inverse, log(given_source), direct],
             links,
-            [log((count + 0.5) / (seen.total() + 1.5)) for count in orientations[pair]],
+            [log((count + 0.5) / (seen.total() + width / 2)) for count in orientations[pair]],
         )
     return table

@@ -49,6 +49,18 @@ def test_equals_the_textbook(seed, tmp_path, tiny_pieces):
     assert_same(entries(table), textbook(corpus, max_length, good_turing))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_hierarchical_reordering_equals_the_textbook(seed, tmp_path, tiny_pieces):
+    corpus = random_corpus(seed, 20)
+    rng = random.Random(seed)
+    for source, target, _ in corpus[:]:  # and pairs whose words move far
+        moved = enumerate(rng.sample(range(len(target)), len(target)))
+        corpus.append((source, target, {(s, t) for s, t in moved if s < len(source)}))
+    table = extract(corpus, tmp_path, max_length=3, hierarchical=True, prune=False)
+    assert table.hierarchical
+    assert_same(entries(table), textbook(corpus, 3, True, hierarchical=True))
+
+
 def test_a_lexical_prior_equals_the_textbook(tmp_path):
     corpus = random_corpus(0)
     table = extract(corpus, tmp_path, max_length=3, lexical_prior=2.5, prune=False)
@@ -141,16 +153,18 @@ def test_a_disk_that_takes_no_more_is_an_os_error(tmp_path):
         signal.signal(signal.SIGXFSZ, handler)
 
 
-def test_equals_moses(shared, tmp_path):
+@pytest.mark.parametrize("model", ["wbe-msd", "hier-mslr"])
+def test_equals_moses(model, shared, tmp_path):
     folder = shared / "moses" / "training"
     names = ("corpus.en", "corpus.de", "alignment.grow-diag-final-and")
     corpus = [
         (source.split(), target.split(), [map(int, link.split("-")) for link in links.split()])
         for source, target, links in zip(*(read_lines(folder / n) for n in names), strict=True)
     ]
-    ours = extract(corpus, tmp_path, 2, good_turing=False, prune=False)
+    hierarchical = model == "hier-mslr"
+    ours = extract(corpus, tmp_path, 2, good_turing=False, prune=False, hierarchical=hierarchical)
     moses = read_phrase_table(
-        folder / "phrase-table.gz", MOSES_SCORES, folder / "reordering.wbe-msd.gz"
+        folder / "phrase-table.gz", MOSES_SCORES, folder / f"reordering.{model}.gz", hierarchical
     )
     # Moses rounds word translation probabilities to seven decimals.
     assert_same(entries(ours), entries(moses), tolerance=2e-3)
