@@ -7,6 +7,7 @@ from slt.core.document import Flag
 from slt.review.rows import Row, Status
 
 _FLAGS = {
+    Flag.FAILED: ("failed", "It could not be translated."),
     Flag.DOUBTFUL_RECOGNITION: ("unclear", "The recogniser was unsure of what it heard."),
     Flag.UNKNOWN_WORD: ("unknown word", "The model has no translation for a word."),
     Flag.CHANGED_NUMBER: ("number", "A number differs between source and translation."),

@@ -4,12 +4,14 @@ A new model is written beside its destination and renamed into place. A change t
 adds subfolders under new names and then replaces the manifest: it happens whole or not at all.
 """
 
+import hashlib
 import json
 import os
 import re
 import shutil
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,8 @@ MANIFEST = "manifest.json"
 
 Manifest = dict[str, Any]
 
-_FORMAT = "slt-model"
+_FORMAT, _LOCK = "slt-model", ".lock"
+_EDITABLE = ("weights", "distortion_limit", "table_limit")
 _SAFE_NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -73,7 +76,23 @@ def _what_it_is(path: Path) -> str:
 
 def read_component(folder: Path, entry: Mapping[str, Any]) -> Stored:
     """Verify and map the arrays of one of a manifest's components."""
+    if entry.get("sha256") != _seal(entry):
+        raise ModelError(
+            f"{folder / MANIFEST} is damaged in its entry for {entry['folder']}, where only "
+            f"{', '.join(_EDITABLE)} may be edited; copy or build the model again"
+        )
     return _read_part(folder / entry["folder"], entry)
+
+
+def _seal(entry: Mapping[str, Any]) -> str:
+    """A digest of an entry's settings and files, by which kernels index without checking."""
+
+    def fixed(members: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in members.items() if name not in _EDITABLE}
+
+    text = json.dumps([entry.get(name) for name in ("settings", "files", "parts")])
+    plain = json.loads(text, object_hook=fixed, parse_int=float)  # An editor may write 1.0 as 1.
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
 
 
 def _read_part(folder: Path, entry: Mapping[str, Any]) -> Stored:
@@ -93,7 +112,7 @@ def check_destination(path: FilePath) -> None:
     folder = Path(path)
     if (folder / MANIFEST).is_file():
         read_manifest(folder)
-    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    elif folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise ModelError(f"{folder} exists and is not a model; name a new or empty folder")
 
 
@@ -118,25 +137,36 @@ def write_components(
         for name, stored in components.items():
             subfolder = f"{name}.{uuid.uuid4().hex[:8]}"
             written = _write_part(draft / subfolder, stored, durable=replaces_a_model)
-            entries[name] = {"folder": subfolder, "origin": dict(origin), **written}
+            about = {"folder": subfolder, "origin": dict(origin), "sha256": _seal(written)}
+            entries[name] = about | written
         if folder.exists():
             _swap_in(folder, draft, entries)
         else:
-            write_manifest(draft, _new_manifest() | {"components": entries})
+            _write_manifest(draft, _new_manifest() | {"components": entries})
             draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
 def _swap_in(folder: Path, draft: Path, entries: Mapping[str, Any]) -> None:
-    manifest = read_manifest(folder) if (folder / MANIFEST).exists() else _new_manifest()
-    replaced = [entry for name, entry in manifest["components"].items() if name in entries]
-    for entry in entries.values():
-        shutil.move(draft / entry["folder"], folder)
-    manifest["components"] |= entries
-    write_manifest(folder, manifest)
+    with changing_manifest(folder) as manifest:
+        replaced = [entry for name, entry in manifest["components"].items() if name in entries]
+        for entry in entries.values():
+            shutil.move(draft / entry["folder"], folder)
+        manifest["components"] |= entries
     for entry in replaced:
         shutil.rmtree(folder / entry["folder"], ignore_errors=True)
+
+
+@contextmanager
+def changing_manifest(folder: Path) -> Iterator[Manifest]:
+    """The manifest as it is now, which is saved after the block. Other writers wait meanwhile."""
+    from filelock import FileLock
+
+    with FileLock(folder / _LOCK):
+        manifest = read_manifest(folder) if (folder / MANIFEST).exists() else _new_manifest()
+        yield manifest
+        _write_manifest(folder, manifest)
 
 
 def _write_part(folder: Path, stored: Stored, durable: bool) -> dict[str, Any]:
@@ -158,7 +188,7 @@ def _write_part(folder: Path, stored: Stored, durable: bool) -> dict[str, Any]:
     return {"settings": stored.settings, "files": files, "parts": parts}
 
 
-def write_manifest(folder: Path, manifest: Manifest) -> None:
+def _write_manifest(folder: Path, manifest: Manifest) -> None:
     with replacing(folder / MANIFEST) as draft, draft.open("w", encoding="utf-8") as file:
         json.dump(manifest, file, indent=1)
         file.flush()

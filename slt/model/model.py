@@ -1,6 +1,7 @@
 """An opened model folder. Components are verified and mapped when they are first asked for."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -122,10 +123,16 @@ def save_weights(model: Model, weights: Weights, tuning: Mapping[str, Any]) -> N
     `tuning` says how they were found, for people to read.
     """
     checked = model.translation.system.with_weights(weights).weights
-    manifest = folder.read_manifest(model.path)  # Other components may have been added since.
-    entry = manifest["components"].get(TRANSLATION, {})
-    if entry.get("folder") != model.components[TRANSLATION]["folder"]:
-        raise ModelError(f"{model.path} was given another translation model meanwhile; tune again")
-    entry["parts"]["phrases"]["settings"]["weights"] = dict(checked)
-    entry["origin"] = {**(entry.get("origin") or {}), "tuning": dict(tuning)}
-    folder.write_manifest(model.path, manifest)
+    with changing_entry(model, TRANSLATION) as entry:
+        entry["parts"]["phrases"]["settings"]["weights"] = dict(checked)
+        entry["origin"] = {**(entry.get("origin") or {}), "tuning": dict(tuning)}
+
+
+@contextmanager
+def changing_entry(model: Model, name: str) -> Iterator[dict[str, Any]]:
+    """A component's entry in the manifest, for new weights, unless it was replaced meanwhile."""
+    with folder.changing_manifest(model.path) as manifest:
+        entry = manifest["components"].get(name, {})
+        if entry.get("folder") != model.components[name]["folder"]:
+            raise ModelError(f"{model.path} was given another {name} meanwhile; tune again")
+        yield entry

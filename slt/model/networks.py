@@ -9,7 +9,7 @@ from slt.core.engine import Weights
 from slt.core.errors import ModelError
 from slt.core.files import FilePath
 from slt.model import folder
-from slt.model.model import CAUSAL_MODEL, NETWORK, Model
+from slt.model.model import CAUSAL_MODEL, NETWORK, Model, changing_entry
 from slt.model.text_form import checked_language
 
 
@@ -58,10 +58,6 @@ def save_tuned_weights(
     model: Model, engine: str, weights: Weights, tuning: Mapping[str, Any]
 ) -> None:
     """`save_weights` for an engine that uses a network."""
-    name, manifest = _keeper(model), folder.read_manifest(model.path)
-    entry = manifest["components"].get(name, {})
-    if entry.get("folder") != model.components[name]["folder"]:
-        raise ModelError(f"{model.path} was given another network meanwhile; tune again")
-    entry["settings"].setdefault("weights", {})[engine] = dict(weights)
-    entry["origin"].setdefault("tuning", {})[engine] = dict(tuning)
-    folder.write_manifest(model.path, manifest)
+    with changing_entry(model, _keeper(model)) as entry:
+        entry["settings"].setdefault("weights", {})[engine] = dict(weights)
+        entry["origin"].setdefault("tuning", {})[engine] = dict(tuning)

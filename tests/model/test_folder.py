@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -30,8 +31,18 @@ def test_components_are_added_and_replaced(tmp_path):
     assert read(path, "one").settings == {"n": 1}
     assert read(path, "two").arrays["a"].tolist() == [3, 3, 3]
     assert read(path, "two").parts["inner"].arrays["b"].size == 0
-    assert len(list(path.iterdir())) == 3
+    assert len(list(path.glob("[!.]*"))) == 3
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_writers_at_once_lose_no_component(tmp_path):
+    def add(number):
+        folder.write_components(tmp_path, {f"part{number}": component(number)}, {})
+
+    add(0)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add, range(1, 17)))
+    assert [read(tmp_path, f"part{n}").settings["n"] for n in range(17)] == list(range(17))
 
 
 @pytest.mark.parametrize("existing", [False, True])
@@ -90,3 +101,24 @@ def test_a_bad_manifest_gets_one_clear_line(model, edit, message):
     (model / folder.MANIFEST).write_text(json.dumps(manifest))
     with pytest.raises(ModelError, match=message):
         describe_model(model)
+
+
+def settings_in(entry):
+    yield entry["settings"]
+    for part in entry["parts"].values():
+        yield from settings_in(part)
+
+
+def test_no_setting_can_be_altered_but_weights_and_limits(model):
+    manifest, altered = folder.read_manifest(model), set()
+    for entry in manifest["components"].values():
+        for settings in settings_in(entry):
+            for name, value in list(settings.items()):
+                settings[name] = 7
+                try:
+                    folder.read_component(model, entry)
+                    altered.add(name)
+                except ModelError as error:
+                    assert "damaged" in str(error)
+                settings[name] = value
+    assert altered == {"weights", "distortion_limit", "table_limit"}

@@ -22,7 +22,7 @@ def run(arguments):
 
 
 def contents(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    return {file: file.read_bytes() for file in folder.rglob("[!.]*") if file.is_file()}
 
 
 def test_tuning_changes_only_the_manifest_and_says_how(folder):
