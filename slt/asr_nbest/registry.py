@@ -10,6 +10,7 @@ from typing import Protocol
 from slt.asr_nbest import cn, jsonl, nbest, plf, text
 from slt.asr_nbest.fillers import without_fillers
 from slt.asr_nbest.folders import files_in, utterance_of
+from slt.asr_nbest.parses import conllu, penn
 from slt.asr_nbest.refusals import refuse_kaldi_binary, refuse_structured
 from slt.asr_nbest.source import ReadOptions, Source
 from slt.asr_nbest.toolkits import (
@@ -51,6 +52,8 @@ READERS: dict[str, Reader] = {
     "jsonl": jsonl,
     "nemo": nemo,
     "espnet-json": espnet_json,
+    "penn": penn,
+    "conllu": conllu,
     **TRANSCRIPTS,
     "espnet": espnet,
     "slf": slf,

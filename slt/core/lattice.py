@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from slt.core.trees import Tree
+
 Seconds = float
 
 EMPTY = ""
@@ -43,6 +45,8 @@ class Lattice:
     """Which talk or call the segment belongs to, in a file that holds several."""
     start: Seconds | None = None
     end: Seconds | None = None
+    tree: Tree | None = field(default=None, compare=False, repr=False)
+    """A parse of the sentence, in the parser's words. Pieces of the sentence keep all of it."""
 
     @classmethod
     def from_words(cls, words: Sequence[str], **fields: Any) -> "Lattice":

@@ -1,6 +1,6 @@
 """Phrase-structure trees over the words of a sentence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -20,3 +20,15 @@ class Tree(NamedTuple):
             waiting += reversed(node.children)
             if not node.children:
                 yield node
+
+
+TOP = "TOP"
+"""The label above a sentence that has several parts and no label of its own."""
+
+MAX_DEPTH = 100
+"""Readers flatten what lies deeper, so code may recurse over trees."""
+
+
+def rooted(parts: Sequence[Tree]) -> Tree | None:
+    """One tree of a sentence's parts."""
+    return Tree(TOP, tuple(parts)) if len(parts) > 1 else next(iter(parts), None)

@@ -22,6 +22,9 @@ TEXTS = {
         name: content if isinstance(content, str) else json.dumps(content, indent=1)
         for name, (content, _) in FIXTURES.items()
     },
+    "penn": "(ROOT (S (NP-SBJ (PRP We))\n  (VP (VBD won)) (. .)))\n(())\n",
+    "conllu": "1-2\tam\t_\t_\t_\t_\t_\t_\t_\t_\n1\tan\t_\tADP\t_\t_\t2\tcase\t_\t_\n"
+    "2\tdem\t_\tDET\t_\t_\t0\troot\t_\t_\n\n",
     "stm": "a 1 anna 0.5 2.0 <o,f0> so { um / @ } yes\na 1 ben 2.0 3.5 no\n",
     "jsonl": '{"words": ["a", "b"], "tails": [0, 0], "heads": [1, 1], "scores": {"asr": [0, -1]}}',
 }
