@@ -17,9 +17,10 @@ from slt.tuning.mira import mira
 from slt.tuning.pool import Pool
 from slt.tuning.pro import pro
 from slt.tuning.problem import Optimiser, Problem
+from slt.tuning.risk import risk
 from slt.tuning.settings import TuningSettings
 
-_OPTIMISERS: dict[str, Optimiser] = {"mira": mira, "mert": mert, "pro": pro}
+_OPTIMISERS: dict[str, Optimiser] = {"mira": mira, "mert": mert, "pro": pro, "risk": risk}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Loop:
     """The features whose weights may change."""
     scale_of: Callable[[Weights], float]
     """The size of some weights. Tuning keeps it, so those that it leaves keep their meaning."""
+    hasty: Engine | None = None
+    """The engine with a narrower search, to make the rounds' lists."""
 
     def run(self, first_guess: Weights | None = None) -> tuple[Trial, Trial]:
         """The engine's own weights, and tuned ones that translate no worse.
@@ -74,7 +77,7 @@ class Loop:
         rounds, proposals, pool = [], [], None
         for number in range(1, settings.iterations + 1):
             title = f"Round {number} of {settings.iterations}"
-            engine = self.engine.with_weights(weights)
+            engine = (self.hasty or self.engine).with_weights(weights)
             lists = self.segments.decode(engine, settings.k, self.executor, f"{title}: translating")
             rounds.append(Trial(weights, lists.statistics[lists.offsets[:-1]]))
             known = 0 if pool is None else len(pool.features)
@@ -109,7 +112,8 @@ class Loop:
         size = effects[~is_ban].sum() or 1.0
         formula = Formula(self.segments.references.metric.kind, float(self.settings.length_doubt))
         units = np.divide(1.0, steps, out=np.zeros_like(steps), where=is_free)
-        problem = Problem(pool, formula, old / size, units, random, self.executor)
+        prior = np.array([self.engine.weights[name] for name in names])
+        problem = Problem(pool, formula, old / size, units, random, self.executor, prior)
         new = np.where(is_free, size * _OPTIMISERS[self.settings.optimiser](problem), old)
         if not effects[~is_free & ~is_ban].any():  # Otherwise the held weights set the scale.
             moved = {name: float(new[at]) for at, name in enumerate(names) if is_free[at]}

@@ -21,6 +21,8 @@ class Problem:
     """The change in each weight that has a typical effect of 1; 0 if the weight must stay."""
     random: np.random.Generator
     executor: Executor
+    prior: Array | None = None  # float64 [features]
+    """The weights to prefer where the lists say little, on any scale. By default, `weights`."""
 
     def gain(self, weights: Array) -> float:
         """How good the candidates are that these weights choose."""

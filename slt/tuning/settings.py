@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from slt.core.errors import SltError
 
-OPTIMISERS = ("mira", "mert", "pro")
+OPTIMISERS = ("risk", "mira", "mert", "pro")
 METRIC_NAMES = ("bleu", "chrf", "wer")
 
 
 @dataclass(frozen=True)
 class TuningSettings:
-    optimiser: str = "mira"
+    optimiser: str = "risk"
     metric: str = "bleu"
     seed: int = 1
-    k: int = 100
+    k: int = 40
     """Candidates for each segment in each round."""
     iterations: int = 6
     """The most rounds of decoding and optimising."""

@@ -31,6 +31,9 @@ from slt.tuning.settings import TuningSettings
 
 __all__ = ["DevSet", "Outcome", "Tuned", "TuningSettings", "tune"]
 
+HASTY_BEAM = 20
+"""Lists from this beam teach as much as those from the default one."""
+
 _UNKNOWN_WORDS = "unknown_words"
 _UNKNOWN_WORD_COST = 1.0
 """The most that an unknown word costs in the first round, in units of `weight_scale`."""
@@ -113,7 +116,8 @@ def tune(
     def scale_of(weights: Weights) -> float:
         return system.with_weights(dict.fromkeys(system.weights, 0.0) | dict(weights)).weight_scale
 
-    loop = Loop(model.engine(), segments, settings, executor, free, scale_of)
+    hasty = model.engine(HASTY_BEAM)
+    loop = Loop(model.engine(), segments, settings, executor, free, scale_of, hasty)
     return reported(dev_sets, *loop.run(first_guess), settings)
 
 

@@ -57,7 +57,7 @@ def test_an_interruption_leaves_the_model_as_it_was(folder, monkeypatch):
         raise KeyboardInterrupt
 
     before = contents(folder)
-    monkeypatch.setitem(loop._OPTIMISERS, "mira", interrupted)
+    monkeypatch.setattr(loop, "_OPTIMISERS", dict.fromkeys(loop._OPTIMISERS, interrupted))
     assert run("--input a.es --ref a.en").exit_code == 130
     assert contents(folder) == before
 

@@ -10,6 +10,7 @@ from slt.core.text import bare
 from slt.model.model import Model
 from slt.pipeline import Translator
 from slt.tuning import loop
+from slt.tuning.settings import OPTIMISERS
 from slt.tuning.tuner import DevSet, TuningSettings, tune
 
 
@@ -46,7 +47,7 @@ def real_bleu(folder, dev, weights):
 
 
 @pytest.mark.parametrize("metric", ["bleu", "chrf", "wer"])
-@pytest.mark.parametrize("optimiser", ["mira", "mert", "pro"])
+@pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_tuning_finds_the_feature_that_matters(folder, sentences, optimiser, metric):
     result = tuned(folder, text_set(sentences), optimiser=optimiser, metric=metric)
     perfect = 0 if metric == "wer" else 100
@@ -54,7 +55,7 @@ def test_tuning_finds_the_feature_that_matters(folder, sentences, optimiser, met
     assert result.after == pytest.approx(perfect)
 
 
-@pytest.mark.parametrize("optimiser", ["mira", "mert", "pro"])
+@pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_the_seed_decides_the_weights_and_threads_do_not(folder, sentences, optimiser):
     one, two, other = (
         tuned(folder, text_set(sentences), optimiser=optimiser, seed=seed, threads=threads).weights
@@ -83,7 +84,7 @@ def test_weights_that_text_says_nothing_of_keep_their_share(folder, sentences):
         assert after.weights[name] == before.weights[name]
 
 
-@pytest.mark.parametrize("optimiser", ["mira", "mert", "pro"])
+@pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_the_recogniser_can_be_tuned_alone(folder, sentences, optimiser):
     start = dict(Model(folder).translation.system.weights) | {"asr": -0.3}
     dev = doubtful_set(sentences, "s1", "s2")
@@ -99,7 +100,7 @@ def test_a_path_with_an_unknown_name_learns_to_win(folder, sentences):
 
 
 def test_a_failing_optimiser_leaves_the_starting_weights(folder, sentences, monkeypatch):
-    monkeypatch.setitem(loop._OPTIMISERS, "mira", lambda problem: -abs(problem.weights))
+    monkeypatch.setitem(loop._OPTIMISERS, "risk", lambda problem: -abs(problem.weights))
     result = tuned(folder, text_set(sentences))
     assert result.weights == Model(folder).translation.system.weights
     assert result.after == result.before
