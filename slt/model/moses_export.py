@@ -3,15 +3,17 @@
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import MISSING, Field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from slt.core.errors import SltError
 from slt.core.files import FilePath, draft_beside
 from slt.core.lattice import ASR
 from slt.core.progress import log
-from slt.decoder.features import distortion, recogniser, reordering
+from slt.decoder.features import distortion, phrase, recogniser
 from slt.decoder.system import PhraseSystem
+from slt.decoder.target_model import TargetModel
 from slt.lm.arpa import write_arpa
 from slt.model.moses_forms import ExportedForm
 from slt.model.translation import TranslationModel
@@ -27,6 +29,11 @@ _MAX_PHRASE_LENGTH = 300  # In a lattice Moses counts nodes, not words, and an a
 
 def export_moses(model: TranslationModel, path: FilePath) -> None:
     """Make the folder `path`, which must be new or empty. It appears whole or not at all."""
+    if lacking := _beyond_moses(model):
+        raise SltError(
+            f"Moses's files cannot hold this model's {', '.join(lacking)}; "
+            "export one that was trained with --recipe fast"
+        )
     folder = Path(path).resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SltError(f"{path} exists already; name a new or empty folder")
@@ -40,6 +47,42 @@ def export_moses(model: TranslationModel, path: FilePath) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _beyond_moses(model: TranslationModel) -> list[str]:
+    """The names of what an export would lose. Punctuation and case are known to stay behind."""
+    system, table = model.system, model.system.table
+    if not isinstance(system, PhraseSystem):
+        return ["chart system"]
+    lacking = _other_parts(model, "source", "target", "system", "punctuating", "source_enricher")
+    lacking += _other_parts(
+        system, "table", "language_models", "weights", "distortion_limit", "table_limit"
+    )
+    lacking += [
+        f"language model {held.name}"
+        for held in system.language_models
+        if type(held) is not TargetModel or _other_parts(held, "name", "ngrams", "steps")
+    ]
+    lacking += [f"reordering model {name}*" for name in table.reordering_models if name]
+    known = {*table.score_names, *phrase.PENALTIES, distortion.NAME, *recogniser.NAMES}
+    known |= {*table.reordering_names, *(held.name for held in system.language_models)}
+    return lacking + [f"feature {name}" for name in system.weights if name not in known]
+
+
+def _other_parts(record: Any, *written: str) -> list[str]:
+    """The fields of a record, besides those that are `written`, that are in use."""
+    return [
+        field.name.replace("_", " ")
+        for field in fields(record)
+        if field.name not in written and _is_set(getattr(record, field.name), field)
+    ]
+
+
+def _is_set(value: Any, field: Field[Any]) -> bool:
+    default = field.default if field.default_factory is MISSING else field.default_factory()
+    if isinstance(value, list | tuple | dict) and not value:
+        return False
+    return value is not default and (type(value) is not type(default) or value != default)
 
 
 def _named_as(folder: Path) -> Path:
@@ -112,9 +155,10 @@ def _features(system: PhraseSystem, folder: Path) -> Iterator[tuple[str, str, st
     arguments += f" {_FACTORS} path={folder / _TABLE_FILE}"
     yield "PhraseDictionaryMemory", "TranslationModel0", arguments, weights(table.score_names)
     if table.has_reordering:
-        arguments = "num-features=6 type=wbe-msd-bidirectional-fe-allff"
+        kind, names = "hier-mslr" if table.hierarchical else "wbe-msd", table.reordering_names
+        arguments = f"num-features={len(names)} type={kind}-bidirectional-fe-allff"
         arguments += f" {_FACTORS} path={folder / _REORDERING_FILE}"
-        yield "LexicalReordering", "LexicalReordering0", arguments, weights(reordering.NAMES)
+        yield "LexicalReordering", "LexicalReordering0", arguments, weights(names)
     for number, held in enumerate(system.language_models):
         arguments = f"factor=0 order={held.ngrams.order} path={folder / _arpa_file(number)}"
         yield "KENLM", f"LM{number}", arguments, weights([held.name])

@@ -8,7 +8,7 @@ from slt.core.errors import InputError, excerpt
 from slt.core.files import FilePath
 from slt.core.lattice import ASR
 from slt.core.vocabulary import Vocabulary
-from slt.decoder.features import distortion, recogniser, reordering
+from slt.decoder.features import distortion, recogniser
 from slt.decoder.system import PhraseSystem
 from slt.lm.arpa import read_arpa
 from slt.model.moses_config import Feature, MosesConfig, read_config
@@ -16,7 +16,7 @@ from slt.model.moses_forms import ExportedForm, read_forms
 from slt.model.text_form import TextForm, checked_language
 from slt.model.translation import TranslationModel
 from slt.phrases.moses_text import read_phrase_table
-from slt.phrases.table import MOSES_SCORES
+from slt.phrases.table import MOSES_SCORES, reordering_names
 
 _TABLE, _REORDERING, _INPUT = "PhraseDictionaryMemory", "LexicalReordering", "InputFeature"
 _LANGUAGE_MODELS = ("KENLM", "SRILM", "IRSTLM")
@@ -27,7 +27,7 @@ _SINGLE_WEIGHTS = {
     "Distortion": distortion.NAME,
 }
 _BINARY_TABLES = ("PhraseDictionaryCompact", "PhraseDictionaryOnDisk", "ProbingPT")
-_REORDERING_TYPE = re.compile(r"((wbe|phrase)-)?msd-bidirectional-fe(-allff)?")
+_REORDERING_TYPE = re.compile(r"(((wbe|phrase)-)?msd|hier-mslr)-bidirectional-fe(-allff)?")
 
 # Settings that change what Moses computes, and the values with which we compute the same.
 _SETTINGS = {
@@ -74,7 +74,9 @@ def import_moses(ini: FilePath, source_language: str, target_language: str) -> T
     )
     reordering_file = config.file_of(reordering_feature) if reordering_feature else None
     models = dict(zip(model_names, map(read_arpa, model_files), strict=True))
-    table = read_phrase_table(table_file, score_names, reordering_file)
+    table = read_phrase_table(
+        table_file, score_names, reordering_file, _is_hierarchical(reordering_feature)
+    )
     if source := forms.get("source"):
         table = replace(table, source_vocabulary=source.unescape(table.source_vocabulary))
     if target := forms.get("target"):
@@ -118,13 +120,18 @@ def _lacking(feature: Feature) -> str | None:
     if feature.kind not in (_TABLE, _REORDERING, _INPUT, *_LANGUAGE_MODELS, *_SINGLE_WEIGHTS):
         return f"the Moses feature {feature.kind}"
     if feature.kind == _REORDERING and not _REORDERING_TYPE.fullmatch(arguments.get("type", "")):
-        return f"{_REORDERING} of type {arguments.get('type')}, only msd-bidirectional-fe"
+        ours = "msd-bidirectional-fe and hier-mslr-bidirectional-fe"
+        return f"{_REORDERING} of type {arguments.get('type')}, only {ours}"
     for key, value in arguments.items():
         neutral = "1" if key == "num-input-features" else "0"
         matters = key in ("num-input-features", "oov-feature", "default-scores")
         if (matters or key.endswith("factor") or key.startswith("sparse")) and value != neutral:
             return f"{key}={value} in {feature.name}"
     return None
+
+
+def _is_hierarchical(feature: Feature | None) -> bool:
+    return feature is not None and feature.arguments["type"].startswith("hier")
 
 
 def _only(config: MosesConfig, kind: str) -> Feature | None:
@@ -138,7 +145,7 @@ def _only(config: MosesConfig, kind: str) -> Feature | None:
 def _weights(config: MosesConfig, feature: Feature, names: list[str] | None) -> dict[str, float]:
     weights = feature.weights
     if feature.kind == _REORDERING:
-        names = list(reordering.NAMES)
+        names = reordering_names(_is_hierarchical(feature))
     elif feature.kind == _INPUT:
         names = list(recogniser.NAMES[: 1 + (feature.arguments.get("real-word-count", "0") != "0")])
         # Moses counts each real word as -1.

@@ -21,6 +21,15 @@ LOWEST_SCORE = -100.0
 MAX_PHRASE_WORDS = 255
 
 
+def reordering_names(hierarchical: bool, models: Sequence[str] = ("",)) -> list[str]:
+    return [
+        f"{model}{direction}_{orientation}"
+        for model in models
+        for direction in ("backward", "forward")
+        for orientation in (MSLR if hierarchical else MSD)
+    ]
+
+
 class Rows(NamedTuple):
     """The phrase pairs. Few alignments and reordering scores are distinct, so rows share them."""
 
@@ -59,12 +68,8 @@ class PhraseTable:
 
     @property
     def reordering_names(self) -> list[str]:
-        return [
-            f"{model}{direction}_{orientation}"
-            for model in (self.reordering_models if self.has_reordering else ())
-            for direction in ("backward", "forward")
-            for orientation in self.orientations
-        ]
+        models = self.reordering_models if self.has_reordering else ()
+        return reordering_names(self.hierarchical, models)
 
     def sources(self, rows: Array | None = None) -> Ragged:
         """The source phrase of the given rows, or of all."""

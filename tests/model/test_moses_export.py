@@ -1,7 +1,7 @@
 import os
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import make_dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -19,13 +19,13 @@ from slt.model.moses_export import export_moses
 from slt.model.moses_import import import_moses
 from slt.model.text_form import TextForm
 from slt.model.translation import TranslationModel
-from tests.phrases.oracle import extract
+from tests.phrases.oracle import assert_same, entries, extract
 from tests.phrases.test_extraction import random_corpus
 
 AWKWARD = ["a|b", "|||", "[x]", "&#124;", "[X][X]", "r&d", "#", "don't"]
 
 
-def build(scratch, words=AWKWARD, reordering=True):
+def build(scratch, words=AWKWARD, reordering=True, hierarchical=False):
     """A model, and some sentences that it knows."""
     corpus = [
         ([words[int(w[1:])] for w in source], [words[-int(w[1:])] for w in target], links)
@@ -34,7 +34,7 @@ def build(scratch, words=AWKWARD, reordering=True):
     vocabulary = Vocabulary()
     text = vocabulary.add_sentences([target for _, target, _ in corpus])
     models = {"lm": estimate(text, vocabulary, 3), "lm_2": estimate(text, vocabulary, 2)}
-    table = extract(corpus, scratch, reordering=reordering)
+    table = extract(corpus, scratch, reordering=reordering, hierarchical=hierarchical)
     system = PhraseSystem.build(table, models, None, 3 if reordering else None, 10)
     weights = {name: w + n / 97 for n, (name, w) in enumerate(system.weights.items())}
     system = system.with_weights(weights | {"source_words": 0.25 * (not reordering)})
@@ -61,6 +61,31 @@ def test_importing_gives_the_same_model(reordering, name, tmp_path):
     assert scores == pytest.approx(expected_scores, abs=1e-4)
 
 
+def test_hierarchical_reordering_goes_out_and_comes_back(tmp_path):
+    model, _ = build(tmp_path, hierarchical=True)
+    export_moses(model, tmp_path / "moses")
+    assert "num-features=8 type=hier-mslr-bidi" in (tmp_path / "moses" / "moses.ini").read_text()
+    back = import_moses(tmp_path / "moses" / "moses.ini", "en", "de").system
+    assert back.table.hierarchical
+    assert back.weights == model.system.weights
+    assert_same(entries(back.table), entries(model.system.table))
+
+
+def test_what_moses_cannot_hold_is_refused_by_name(tmp_path):
+    model, _ = build(tmp_path)
+    table = model.system.table
+    table = table.with_reordering("class_", table.rows.reordering_of, table.rows.reorderings)
+    with pytest.raises(SltError, match="cannot hold this model's reordering model class_"):
+        export_moses(replace(model, system=model.system.with_table(table)), tmp_path / "moses")
+    extended = make_dataclass(
+        "Extended", [("ranker", str, None)], bases=(TranslationModel,), frozen=True
+    )
+    with pytest.raises(SltError, match="cannot hold this model's ranker;"):
+        export_moses(extended(**vars(model), ranker="a later stage"), tmp_path / "moses")
+    assert not any(tmp_path.iterdir())
+    export_moses(extended(**vars(model)), tmp_path / "moses")
+
+
 def test_escapes_are_added_only_where_needed(tmp_path):
     export_moses(build(tmp_path, ["r&d", "don't"])[0], tmp_path / "moses")
     sources = {line.split()[0] for line in read_lines(tmp_path / "moses" / "phrase-table.gz")}
@@ -68,8 +93,9 @@ def test_escapes_are_added_only_where_needed(tmp_path):
 
 
 @pytest.mark.skipif("SLT_MOSES" not in os.environ, reason="set SLT_MOSES to a Moses installation")
-def test_moses_gives_the_same_scores(tmp_path):
-    model, sentences = build(tmp_path)
+@pytest.mark.parametrize("hierarchical", [False, True])
+def test_moses_gives_the_same_scores(hierarchical, tmp_path):
+    model, sentences = build(tmp_path, hierarchical=hierarchical)
     export_moses(model, tmp_path / "moses")
     escapes = str.maketrans({"&": "&amp;", "|": "&#124;", "[": "&#91;", "]": "&#93;"})
     moses = Path(os.environ["SLT_MOSES"], "bin", "moses")

@@ -107,7 +107,7 @@ def test_a_tokenised_cased_escaped_system_translates_ordinary_text(write):
         ("OpSequenceModel path=osm", "OpSequenceModel"),
         ("PhraseDictionaryCompact path=table", "PhraseDictionaryCompact; name the text table"),
         ("PhraseDictionaryMemory name=TM1 path=table", "second PhraseDictionaryMemory, TM1"),
-        ("LexicalReordering type=hier-mslr-bidirectional-fe-allff", "hier-mslr"),
+        ("LexicalReordering type=hier-msd-bidirectional-fe-allff", "hier-msd"),
         ("KENLM name=POS factor=1 path=lm.arpa", "factor=1 in POS"),
         ("KENLM name=LM1 oov-feature=1 path=lm.arpa", "oov-feature=1"),
     ],
