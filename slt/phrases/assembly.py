@@ -13,9 +13,10 @@ import numpy as np
 from slt.core.arrays import Array, Ragged, frozen, offsets_of
 from slt.core.vocabulary import Vocabulary
 from slt.lm.keys import KeyNumbers
+from slt.phrases.class_scores import CLASS_REORDERING
 from slt.phrases.settings import ExtractionSettings
 from slt.phrases.spill import Spill
-from slt.phrases.table import MOSES_SCORES, MSD, MSLR, PhraseTable, Rows
+from slt.phrases.table import MOSES_SCORES, PhraseTable, Rows, reordering_names
 from slt.phrases.trie import Trie, build_trie
 
 
@@ -43,6 +44,7 @@ class Part(NamedTuple):
     scores: Array
     alignments: Patterns
     reorderings: Patterns
+    score_names: tuple[str, ...] = MOSES_SCORES
 
 
 def local_trie(phrases: Ragged) -> tuple[LocalTrie, Array]:
@@ -82,6 +84,8 @@ class Assembler:
         self._source, self._target = source, target
         self._reordering, self._spill = settings.reordering, spill
         self._hierarchical = settings.reordering and settings.hierarchical
+        self._models = ("", CLASS_REORDERING) if settings.class_reordering else ("",)
+        self._score_names: tuple[str, ...] = ()
         self._alignments, self._reorderings = _PatternPool(), _PatternPool()
         # The root and the first level, to which many parts add.
         self._child_counts = np.zeros(1 + len(source), np.int64)
@@ -90,7 +94,7 @@ class Assembler:
         self.levels = 0
 
     def add(self, part: Part) -> None:
-        words, children = part.trie
+        (words, children), self._score_names = part.trie, part.score_names
         child_counts, rows = np.diff(children), offsets_of(part.row_counts)
         columns = {
             "target_lengths": part.targets.lengths.astype(np.uint8),
@@ -132,10 +136,11 @@ class Assembler:
         reordering_of, reorderings = frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, np.float32))
         if self._reordering:
             reordering_of, (_, reorderings) = self._shared("reordering_of", self._reorderings)
-        reorderings = reorderings.reshape(-1, 2 * len(MSLR if self._hierarchical else MSD))
+        form = self._hierarchical, self._models
+        reorderings = reorderings.reshape(-1, len(reordering_names(*form)))
         scores = join(column("scores"))
         rows = Rows(targets, scores, alignment_of, alignments, reordering_of, reorderings)
-        return PhraseTable(self._source, self._target, MOSES_SCORES, trie, rows, self._hierarchical)
+        return PhraseTable(self._source, self._target, self._score_names, trie, rows, *form)
 
     def _column(self, name: str) -> Iterator[Array]:
         for level in range(self.levels):

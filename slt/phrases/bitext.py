@@ -5,6 +5,7 @@ phrase grows past a sentence, and a phrase in a corner of one counts as monotone
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,13 +31,16 @@ holds every partner of its words, so its lexical weight is the sum of these.
 _BOUNDARY_PAIR = 1 << 32 | 1  # In a key of two words, NULL is 0 and a boundary 1.
 _CHUNK_TOKENS = 1 << 17
 
+Probabilities = tuple[Array, Array]
+"""For each pair of words in a `Lexicon`: of the source word, and of the target word."""
+
 
 class Side(NamedTuple):
     tokens: Array  # TOKEN [words + sentences + 2]; the last only ends the links of the one before
     partners: Array  # int32 [links + sentences + 1], positions on the other side, ascending
 
 
-class _Chunk(NamedTuple):
+class Chunk(NamedTuple):
     """Some sentences, each with the boundary before it. Fields are pairs: source, then target."""
 
     words: tuple[Array, Array]  # int32 [tokens]
@@ -53,20 +57,14 @@ def link_corpus(
     totals = [int(rows.offsets[-1]) + rows.n_rows for rows in (source, target, links)]
     if max(totals) > MAX_TOKENS:
         raise SltError(f"the corpus has more than the limit of {MAX_TOKENS:,} words; use less")
-    starts = np.searchsorted(source.offsets, np.arange(0, totals[0], _CHUNK_TOKENS))
-    spans = list(pairwise(np.unique(np.append(starts.clip(max=source.n_rows), source.n_rows))))
-
-    def chunks() -> Iterator[_Chunk]:
-        return (_chunk(source, target, links, first, end) for first, end in spans)
-
-    with task("Weighing word translations", 2 * len(spans)) as advance:
-        lexicon = _Lexicon()
-        for keys, counts in executor.map(_count_word_pairs, chunks()):
+    chunks = partial(cut_chunks, source, target, links, 0, source.n_rows)
+    with task("Weighing word translations", 2 * len(_spans(source, 0, source.n_rows))) as advance:
+        lexicon = Lexicon()
+        for keys, counts in executor.map(count_word_pairs, chunks()):
             lexicon.add(keys, counts)
             advance(1)
-        lexicon.normalise()
-        numbered = ((chunk, lexicon.numbers.add(_word_pairs(chunk))[0]) for chunk in chunks())
-        for sides in executor.map(lambda job: _sides(*job, lexicon), numbered):
+        probabilities, numbered = lexicon.pooled(), map(lexicon.numbered, chunks())
+        for sides in executor.map(lambda job: _sides(*job, probabilities), numbered):
             for side, (tokens, partners) in enumerate(sides):
                 spill.put(("tokens", side), tokens)
                 spill.put(("partners", side), partners)
@@ -81,7 +79,20 @@ def link_corpus(
     return finished(0), finished(1)
 
 
-def _chunk(source: Ragged, target: Ragged, links: Ragged, first: int, end: int) -> _Chunk:
+def cut_chunks(
+    source: Ragged, target: Ragged, links: Ragged, first: int, end: int
+) -> Iterator[Chunk]:
+    """The sentence pairs from `first` to `end`."""
+    return (_chunk(source, target, links, *span) for span in _spans(source, first, end))
+
+
+def _spans(source: Ragged, first: int, end: int) -> list[tuple[int, int]]:
+    words = np.arange(source.offsets[first], source.offsets[end], _CHUNK_TOKENS)
+    starts = np.searchsorted(source.offsets, words).clip(first, end)
+    return list(pairwise(np.unique(np.append(starts, [first, end]))))
+
+
+def _chunk(source: Ragged, target: Ragged, links: Ragged, first: int, end: int) -> Chunk:
     link_offsets = links.offsets[first : end + 1]
     packed = links.values[link_offsets[0] : link_offsets[-1]].astype(np.int64)
     sentence_of = np.repeat(np.arange(end - first), np.diff(link_offsets))
@@ -99,14 +110,14 @@ def _chunk(source: Ragged, target: Ragged, links: Ragged, first: int, end: int) 
 
     one, other = half(source, packed >> 16), half(target, packed & 0xFFFF)
     first_link = int(link_offsets[0] + first)
-    return _Chunk((one[0], other[0]), (one[1], other[1]), (one[2], other[2]), first_link)
+    return Chunk((one[0], other[0]), (one[1], other[1]), (one[2], other[2]), first_link)
 
 
-def _unlinked(chunk: _Chunk, side: int) -> Array:
+def _unlinked(chunk: Chunk, side: int) -> Array:
     return np.bincount(chunk.ends[side], minlength=len(chunk.words[side])) == 0
 
 
-def _word_pairs(chunk: _Chunk) -> Array:
+def _word_pairs(chunk: Chunk) -> Array:
     """A key for each link, then each unlinked source word, then each unlinked target word."""
     source, target = ((words + 2).astype(np.uint64) for words in chunk.words)
     source <<= np.uint64(32)
@@ -114,51 +125,74 @@ def _word_pairs(chunk: _Chunk) -> Array:
     return np.concatenate([linked, source[_unlinked(chunk, 0)], target[_unlinked(chunk, 1)]])
 
 
-def _count_word_pairs(chunk: _Chunk) -> tuple[Array, Array]:
+def count_word_pairs(chunk: Chunk) -> tuple[Array, Array]:
     keys, counts = np.unique(_word_pairs(chunk), return_counts=True)
     return keys, np.where(keys == _BOUNDARY_PAIR, 0, counts)  # Two boundaries are no pair of words.
 
 
-class _Lexicon:
+class Lexicon:
     """Word translation probabilities, by relative frequency."""
 
-    def __init__(self) -> None:
-        self.numbers = KeyNumbers()
-        self.probabilities: list[Array] = []  # of the source word, and of the target word [pairs]
+    def __init__(self, n_corpora: int = 1) -> None:
+        self._numbers = KeyNumbers()
         self._keys = [np.zeros(0, np.uint64)]
-        self._counts = np.zeros(0, np.int64)
+        self._counts = np.zeros((n_corpora, 0), np.int64)
 
-    def add(self, distinct_keys: Array, counts: Array) -> None:
-        numbers, new = self.numbers.add(distinct_keys)
+    def add(self, distinct_keys: Array, counts: Array, corpus: int = 0) -> None:
+        numbers, new = self._numbers.add(distinct_keys)
         self._keys.append(distinct_keys[new])
-        if numbers.max() >= len(self._counts):
-            self._counts = np.pad(self._counts, (0, numbers.max() + 1))
-        self._counts[numbers] += counts
+        if numbers.max() >= self._counts.shape[1]:
+            self._counts = np.pad(self._counts, ((0, 0), (0, numbers.max() + 1)))
+        self._counts[corpus, numbers] += counts
 
-    def normalise(self) -> None:
+    def numbered(self, chunk: Chunk) -> tuple[Chunk, Array]:
+        """A chunk that has been added, and the numbers of its `_word_pairs`."""
+        return chunk, self._numbers.add(_word_pairs(chunk))[0]
+
+    def pooled(self) -> Probabilities:
+        counts, *totals = self._with_totals(self._counts.sum(axis=0))
+        one, other = (np.maximum(counts, 1) / np.maximum(total, 1) for total in totals)
+        return one, other
+
+    def by_corpus(self, prior: float) -> list[Probabilities]:
+        """Each is smoothed towards `pooled`, as if by `prior` more counts."""
+        pooled, found = self.pooled(), []
+        for counts, *totals in map(self._with_totals, self._counts):
+            one, other = ((counts + prior * pooled[n]) / (totals[n] + prior) for n in (0, 1))
+            found.append((one.astype(np.float32), other.astype(np.float32)))
+        return found
+
+    def _with_totals(self, counts: Array) -> list[Array]:
+        """The count of each pair, of its target word, and of its source word."""
         keys = np.concatenate(self._keys).astype(np.int64)
-        counts = self._counts[: len(keys)]
-        for given in (keys & 0xFFFFFFFF, keys >> 32):
-            totals = np.bincount(given, counts)[given]
-            self.probabilities.append(np.maximum(counts, 1) / np.maximum(totals, 1))
+        counts = counts[: len(keys)]
+        return [
+            counts,
+            *(np.bincount(given, counts)[given] for given in (keys & 0xFFFFFFFF, keys >> 32)),
+        ]
 
 
-def _sides(chunk: _Chunk, pairs: Array, lexicon: _Lexicon) -> list[Side]:
-    """`pairs` are the lexicon's numbers of `_word_pairs`."""
+def lexical_logs(chunk: Chunk, pairs: Array, probabilities: Probabilities) -> tuple[Array, Array]:
+    """`TOKEN["lexical"]` for each side of what `Lexicon.numbered` gives."""
     n_links = done = len(chunk.ends[0])
-    sides = []
-    for side, (words, ends) in enumerate(zip(chunk.words, chunk.ends, strict=True)):
-        probabilities = lexicon.probabilities[side]
+    logs = []
+    for words, ends, own in zip(chunk.words, chunk.ends, probabilities, strict=True):
         fertility = np.bincount(ends, minlength=len(words))
-        sums = np.bincount(ends, probabilities[pairs[:n_links]], len(words))
-        means = sums / np.maximum(fertility, 1)
+        means = np.bincount(ends, own[pairs[:n_links]], len(words)) / np.maximum(fertility, 1)
         unlinked = np.flatnonzero(fertility == 0)
-        means[unlinked] = probabilities[pairs[done : done + len(unlinked)]]
+        means[unlinked] = own[pairs[done : done + len(unlinked)]]
         done += len(unlinked)
+        logs.append(np.log(means).astype(np.float32))
+    return logs[0], logs[1]
 
+
+def _sides(chunk: Chunk, pairs: Array, probabilities: Probabilities) -> list[Side]:
+    sides = []
+    for side, logs in enumerate(lexical_logs(chunk, pairs, probabilities)):
+        words, ends = chunk.words[side], chunk.ends[side]
         tokens = np.empty(len(words), TOKEN)
-        tokens["word"], tokens["lexical"] = words, np.log(means)
-        tokens["links"] = chunk.first_link + offsets_of(fertility)[:-1]
+        tokens["word"], tokens["lexical"] = words, logs
+        tokens["links"] = chunk.first_link + offsets_of(np.bincount(ends, None, len(words)))[:-1]
         partners = np.sort(ends << 32 | chunk.ends[1 - side]) & 0xFFFFFFFF
         sides.append(Side(tokens, (partners + chunk.origins[1 - side]).astype(np.int32)))
     return sides

@@ -1,6 +1,6 @@
 """What the links in and around an occurrence say of its phrase pair."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,8 @@ from slt.core.intrinsics import mix, prefetch
 from slt.core.jit import inline, kernel
 from slt.lm.keys import KeyNumbers
 from slt.phrases.bitext import Side
-from slt.phrases.instances import link_range
-from slt.phrases.orientations import backward_by_blocks, by_words, forward_by_blocks
-from slt.phrases.table import MSD, MSLR
+from slt.phrases.instances import link_range, spans_of
+from slt.phrases.orientations import add_orientations, no_orientations
 
 _OBSERVATION = np.dtype([("alignment", np.uint64), ("lexical", np.float32, 2)])
 _AHEAD = 8
@@ -27,13 +26,18 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(
-    source: Side, target: Side, instances: Array, pair_of: Array, n_pairs: int, hierarchical: bool
+    source: Side,
+    target: Side,
+    instances: Array,
+    pair_of: Array,
+    n_pairs: int,
+    hierarchical: bool = False,
 ) -> Evidence:
     """`pair_of` numbers the pair of each instance, or is negative to pass over it."""
     chosen = np.flatnonzero(pair_of >= 0)
     instances, pair_of = instances.take(chosen), pair_of[chosen]
     seen, variants = np.empty(len(chosen), _OBSERVATION), np.empty(len(chosen), np.uint64)
-    orientations = np.zeros((n_pairs, 2 * len(MSLR if hierarchical else MSD)), np.int32)
+    orientations = no_orientations(n_pairs, hierarchical)
     _observe(source, target, instances, pair_of, seen, variants, orientations)
 
     variant_of, examples = KeyNumbers(len(variants)).add(variants)
@@ -53,17 +57,11 @@ def list_links(source: Side, instances: Array) -> Ragged:
     return Ragged(offsets_of(lengths), links[: lengths.sum()])
 
 
-@inline
-def _spans(instance: Any) -> tuple[int, int, int, int]:
-    start, left = instance["source_start"], instance["target_start"]
-    return start, start + instance["source_length"], left, left + instance["target_length"]
-
-
 @kernel
 def _list_links(source: Side, instances: Array, lengths: Array, links: Array) -> None:
     count = 0
     for number in range(len(instances)):
-        start, end, left, right = _spans(instances[number])
+        start, end, left, right = spans_of(instances[number])
         before = count
         for position in range(start, end):
             first, stop = link_range(source, position)
@@ -86,13 +84,13 @@ def _observe(
 ) -> None:
     for number in range(len(instances)):
         if number + 2 * _AHEAD < len(instances):
-            start, end, left, right = _spans(instances[number + 2 * _AHEAD])
+            start, end, left, right = spans_of(instances[number + 2 * _AHEAD])
             prefetch(source.tokens, np.int64(start - 1))
             prefetch(source.tokens, np.int64(end))
             prefetch(target.tokens, np.int64(left))
             start = instances[number + _AHEAD]["source_start"]
             prefetch(source.partners, np.int64(source.tokens[start]["links"]))
-        start, end, left, right = _spans(instances[number])
+        start, end, left, right = spans_of(instances[number])
         digest = np.uint64(0)
         for position in range(start, end):
             first, stop = link_range(source, position)
@@ -107,14 +105,7 @@ def _observe(
             for side in range(2):
                 bits = np.float32(seen[number]["lexical"][side]).view(np.uint32)
                 variants[number] = mix(variants[number], bits)
-        if orientations.shape[1] == 2 * len(MSLR):
-            backward = backward_by_blocks(source, target, start, end, left)
-            forward = len(MSLR) + forward_by_blocks(source, target, start, end, right)
-        else:
-            backward = by_words(source, start - 1, end, left - 1)
-            forward = len(MSD) + by_words(source, end, start - 1, right)
-        orientations[pair_of[number], backward] += 1
-        orientations[pair_of[number], forward] += 1
+        add_orientations(source, target, instances[number], orientations[pair_of[number]])
 
 
 @inline
@@ -142,8 +133,8 @@ def _elect(
             if old < 0 or votes[new] > votes[old]:
                 best[pair_of[new], side] = new
             elif votes[new] == votes[old] and not instances[new]["loose"]:
-                start, end, left, right = _spans(instances[new])
-                old_start, _, old_left, _ = _spans(instances[old])
+                start, end, left, right = spans_of(instances[new])
+                old_start, _, old_left, _ = spans_of(instances[old])
                 if side == 0:
                     later = _sorts_later(source, start, left, old_start, old_left, end - start)
                 else:

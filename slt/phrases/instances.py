@@ -51,6 +51,23 @@ def find_loose_instances(source: Side, target: Side, positions: Array) -> Array:
     return found
 
 
+def with_digests(source: Side, target: Side, instances: Array) -> Array:
+    """The same spans, with the digests of other sides' words."""
+    instances = instances.copy()
+    _digest_again(source, target, instances)
+    return instances
+
+
+@kernel
+def _digest_again(source: Side, target: Side, instances: Array) -> None:
+    for number in range(len(instances)):
+        coming = instances[min(number + _AHEAD, len(instances) - 1)]
+        prefetch(source.tokens, np.int64(coming["source_start"]))
+        prefetch(target.tokens, np.int64(coming["target_start"]))
+        start, end, left, right = spans_of(instances[number])
+        _record(instances[number], _digest(source, start, end), start, end, target, left, right)
+
+
 @kernel
 def _find(
     source: Side,
@@ -114,6 +131,13 @@ def link_range(side: Side, position: int) -> tuple[int, int]:
 
 
 @inline
+def spans_of(instance: Any) -> tuple[int, int, int, int]:
+    """Where the source phrase starts and ends, and the target phrase."""
+    start, left = instance["source_start"], instance["target_start"]
+    return start, start + instance["source_length"], left, left + instance["target_length"]
+
+
+@inline
 def _announce(source: Side, target: Side, positions: Array, done: int) -> None:
     if done + 3 * _AHEAD < len(positions):
         prefetch(source.tokens, np.int64(positions[done + 3 * _AHEAD]))
@@ -142,12 +166,18 @@ def _links_within(side: Side, low: int, high: int, start: int, end: int) -> bool
 
 
 @inline
+def _digest(side: Side, start: int, end: int) -> Any:
+    digest = _SEED
+    for position in range(start, end):
+        digest = mix(digest, side.tokens[position]["word"])
+    return digest
+
+
+@inline
 def _record(
     instance: Any, source_digest: Any, start: int, end: int, target: Side, left: int, right: int
 ) -> None:
-    digest = _SEED
-    for position in range(left, right):
-        digest = mix(digest, target.tokens[position]["word"])
+    digest = _digest(target, left, right)
     instance["source"], instance["target"] = source_digest, digest
     instance["pair"] = mix(mix(_SEED, source_digest), digest)
     instance["source_start"], instance["source_length"] = start, end - start

@@ -4,19 +4,56 @@ The phrase is `start:end` in the source and `left:right` in the target. A block 
 any length (Galley and Manning 2008). Doubtful cases are settled as Moses settles them.
 """
 
-from slt.core.jit import inline, subroutine
+from typing import Any
+
+import numpy as np
+
+from slt.core.arrays import Array
+from slt.core.intrinsics import prefetch
+from slt.core.jit import inline, kernel, subroutine
 from slt.phrases.bitext import BOUNDARY, MAX_TOKENS, Side
-from slt.phrases.instances import link_range
+from slt.phrases.instances import link_range, spans_of
+from slt.phrases.table import MSD, MSLR
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 LEFT, RIGHT = 2, 3  # `MSLR` has these in place of `DISCONTINUOUS`.
 
 # Where a block lies in the source. One that touches has only unlinked words between.
 _NOWHERE, _BEFORE, _TOUCHES_BEFORE, _AFTER, _TOUCHES_AFTER = range(5)
+_AHEAD = 8
+
+
+def no_orientations(n_pairs: int, hierarchical: bool) -> Array:
+    """int32 zeros: a row for each pair, of backward then forward `MSD` or `MSLR`."""
+    return np.zeros((n_pairs, 2 * len(MSLR if hierarchical else MSD)), np.int32)
+
+
+@kernel
+def count_orientations(
+    source: Side, target: Side, instances: Array, pair_of: Array, counts: Array
+) -> None:
+    for number in range(len(instances)):
+        prefetch(
+            source.tokens,
+            np.int64(instances[min(number + _AHEAD, len(instances) - 1)]["source_start"]),
+        )
+        add_orientations(source, target, instances[number], counts[pair_of[number]])
 
 
 @inline
-def by_words(source: Side, in_order: int, swapped: int, neighbour: int) -> int:
+def add_orientations(source: Side, target: Side, instance: Any, counts: Array) -> None:
+    """`counts` is a row of `no_orientations`."""
+    start, end, left, right = spans_of(instance)
+    if len(counts) == 2 * len(MSLR):
+        counts[_backward_by_blocks(source, target, start, end, left)] += 1
+        counts[len(MSLR) + _forward_by_blocks(source, target, start, end, right)] += 1
+    else:
+        counts[_by_words(source, start - 1, end, left - 1)] += 1
+        counts[len(MSD) + _by_words(source, end, start - 1, right)] += 1
+
+
+@inline
+def _by_words(source: Side, in_order: int, swapped: int, neighbour: int) -> int:
     """By which of the two source words beside a phrase is linked to a target word beside it."""
     monotone, swap = _is_linked(source, in_order, neighbour), _is_linked(source, swapped, neighbour)
     if monotone == swap:
@@ -25,8 +62,8 @@ def by_words(source: Side, in_order: int, swapped: int, neighbour: int) -> int:
 
 
 @inline
-def backward_by_blocks(source: Side, target: Side, start: int, end: int, left: int) -> int:
-    lies = by_words(source, start - 1, end, left - 1)
+def _backward_by_blocks(source: Side, target: Side, start: int, end: int, left: int) -> int:
+    lies = _by_words(source, start - 1, end, left - 1)
     if lies != DISCONTINUOUS:
         return lies
     place = _place_of_block(source, target, start, end, 0, left - 1)
@@ -36,9 +73,9 @@ def backward_by_blocks(source: Side, target: Side, start: int, end: int, left: i
 
 
 @inline
-def forward_by_blocks(source: Side, target: Side, start: int, end: int, right: int) -> int:
+def _forward_by_blocks(source: Side, target: Side, start: int, end: int, right: int) -> int:
     """As in Moses, only a block of the next target word alone is looked for."""
-    lies = by_words(source, end, start - 1, right)
+    lies = _by_words(source, end, start - 1, right)
     if lies != DISCONTINUOUS:
         return lies
     place = _place_of_block(source, target, start, end, right, right)

@@ -1,10 +1,13 @@
 """The choices in building a phrase table."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from slt.core.errors import SltError
 
 MAX_LENGTH = 12
+
+Adaptation = Literal["none", "interpolate", "fill-up"]
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,43 @@ class ExtractionSettings:
     """How many translations of a source phrase are kept, by the product of their four scores."""
     max_singleton_length: int = 3
     """A longer source phrase is dropped if it occurs only once."""
+    singletons: bool = True
+    """Without these, a pair seen once stays only if it is of a word that has no other kind."""
+    count_classes: bool = False
+    corpus_indicators: bool = False
+    adaptation: Adaptation = "none"
+    """How the corpora give the four usual scores. With `none`, their counts are pooled."""
+    separate_tables: int = 0
+    """So many of the first corpora have columns for their own four scores, and an indicator."""
+    in_domain: int = 1
+    """So many of the first corpora count as one."""
+    corpus_prior: float = 2.0
+    """Smooths a corpus's probabilities towards the pooled ones, as if by so many more counts."""
+    class_scores: bool = False
+    class_reordering: bool = False
     memory_mb: int = 2000
     """Working memory, beside the corpus, 8 bytes for each of its words, and its word pairs."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.max_length <= MAX_LENGTH:
             raise SltError(f"max_length must be from 1 to {MAX_LENGTH}, not {self.max_length}")
-        for name in ("max_translations", "max_singleton_length", "memory_mb"):
+        for name in ("max_translations", "max_singleton_length", "in_domain", "memory_mb"):
             if getattr(self, name) < 1:
                 raise SltError(f"{name} must be 1 or more, not {getattr(self, name)}")
+        if self.adaptation not in get_args(Adaptation):
+            choices = ", ".join(get_args(Adaptation))
+            raise SltError(f"adaptation must be one of {choices}, not {self.adaptation!r}")
+        if self.separate_tables < 0:
+            raise SltError(f"separate_tables must be 0 or more, not {self.separate_tables}")
+        if not self.corpus_prior > 0:
+            raise SltError(f"corpus_prior must be above 0, not {self.corpus_prior}")
+        if self.class_reordering and not self.reordering:
+            raise SltError("class_reordering needs reordering")
+
+    @property
+    def scores_corpora(self) -> bool:
+        return self.adaptation != "none" or self.separate_tables > 0
+
+    @property
+    def needs_classes(self) -> bool:
+        return self.class_scores or self.class_reordering

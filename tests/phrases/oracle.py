@@ -12,19 +12,23 @@ from slt.core.vocabulary import Vocabulary
 from slt.phrases.extraction import ExtractionSettings, extract_table
 
 
-def extract(corpus, scratch, threads=1, **settings):
+def extract(corpus, scratch, threads=1, corpus_of=None, class_of=None, **settings):
     """The real extractor, on (source words, target words, links) triples."""
     source, target = Vocabulary(), Vocabulary()
     links = [sorted(s << 16 | t for s, t in pair[2]) for pair in corpus]
+    sources = source.add_sentences([pair[0] for pair in corpus])
+    targets = target.add_sentences([pair[1] for pair in corpus])
     return extract_table(
-        source.add_sentences([pair[0] for pair in corpus]),
-        target.add_sentences([pair[1] for pair in corpus]),
+        sources,
+        targets,
         Ragged.from_rows(links, np.uint32),
         source,
         target,
         ExtractionSettings(**settings),
         Executor(threads),
         scratch,
+        corpus_of and np.array(corpus_of),
+        class_of and tuple(np.array(list(map(class_of, side.words))) for side in (source, target)),
     )
 
 
