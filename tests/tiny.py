@@ -35,9 +35,9 @@ ENGLISH = 8 * [
 ] + ["The hunt is large.", "The home is in Madrid."]
 
 
-def write_model(folder, glosses=GLOSSES, text=ENGLISH, languages=("es", "en")):
+def table_of(glosses):
     pairs = [(source.split(), one.split()) for source, many in glosses.items() for one in many]
-    sources, targets, english = Vocabulary(), Vocabulary(), Vocabulary()
+    sources, targets = Vocabulary(), Vocabulary()
     rows = Rows(
         targets.add_sentences([target for _, target in pairs]),
         np.full((len(pairs), 4), -1, np.float32),
@@ -47,7 +47,11 @@ def write_model(folder, glosses=GLOSSES, text=ENGLISH, languages=("es", "en")):
         np.zeros((0, 6), np.float32),
     )
     phrases = sources.add_sentences([source for source, _ in pairs])
-    table = PhraseTable.build(sources, targets, MOSES_SCORES, phrases, rows)
+    return PhraseTable.build(sources, targets, MOSES_SCORES, phrases, rows)
+
+
+def write_model(folder, glosses=GLOSSES, text=ENGLISH, languages=("es", "en")):
+    table, english = table_of(glosses), Vocabulary()
     ngrams = estimate(english.add_sentences(list(map(bare, text))), english, 3, quiet=True)
     system = PhraseSystem.build(table, {"lm": ngrams})
     translation = TranslationModel(*map(TextForm, languages), system)

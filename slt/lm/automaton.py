@@ -53,28 +53,36 @@ def build_table(levels: Sequence[Level]) -> NgramTable:
     return NgramTable(*map(frozen, table))
 
 
-def list_ngrams(table: NgramTable, order: int) -> Iterator[Ngrams]:
+def list_levels(table: NgramTable, order: int) -> Iterator[Level]:
     """The n-grams of each order in turn, sorted by their word ids."""
     transitions = table.transitions[table.transitions["key"] != 0]
     sources = (transitions["key"] >> 32).astype(np.int32)
     # A state belongs to the shortest n-gram that leads to it.
     claimed = np.arange(len(table.states)) == NO_CONTEXT
-    words = np.arange(len(table.unigrams), dtype=np.int32)[:, None]
     entries = table.unigrams
+    contexts, words = np.zeros(len(entries), np.int32), np.arange(len(entries), dtype=np.int32)
     for length in range(1, order + 1):
         targets = entries["next"]
         owners = np.flatnonzero(~claimed[targets])
         backoffs = np.zeros(len(entries), np.float32)
         backoffs[owners] = table.states["backoff"][targets[owners]]
-        yield Ngrams(words, entries["log_prob"].copy(), backoffs)
+        yield Level(contexts, words, entries["log_prob"].copy(), backoffs)
         if length < order:
             claimed[targets] = True
             owner_of = np.full(len(table.states), -1, np.int64)
             owner_of[targets[owners]] = owners
             entries = transitions[(owner_of >= 0)[sources]]
-            contexts, last = owner_of[entries["key"] >> 32], entries["key"].astype(np.int32)
-            rows = np.argsort(contexts << 32 | last)
-            entries, words = entries[rows], np.column_stack([words[contexts[rows]], last[rows]])
+            contexts, words = owner_of[entries["key"] >> 32], entries["key"].astype(np.int32)
+            rows = np.argsort(contexts << 32 | words)
+            entries, contexts, words = entries[rows], contexts[rows].astype(np.int32), words[rows]
+
+
+def list_ngrams(table: NgramTable, order: int) -> Iterator[Ngrams]:
+    """`list_levels`, with each n-gram's words in full."""
+    words = np.empty((1, 0), np.int32)
+    for level in list_levels(table, order):
+        words = np.column_stack([words[level.contexts], level.words])
+        yield Ngrams(words, level.log_probs, level.backoffs)
 
 
 def _has_state(levels: Sequence[Level], number: int) -> Array:

@@ -1,7 +1,7 @@
 """A back-off n-gram model with its words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from slt.core.arrays import Array, Ragged, frozen
 from slt.core.jit import kernel
 from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
-from slt.lm.automaton import build_table, list_ngrams
+from slt.lm.automaton import build_table, list_levels, list_ngrams
 from slt.lm.table import END, NO_CONTEXT, UNKNOWN, NgramTable, advance, begin_state
-from slt.lm.trie import Ngrams, levels_of
+from slt.lm.trie import Level, Ngrams, levels_of
 
 MAX_ORDER = 9
 
@@ -49,6 +49,20 @@ class NgramModel:
     def ngrams(self) -> Iterator[Ngrams]:
         """The n-grams of each order in turn, sorted by ids. Every prefix of one is among them."""
         return list_ngrams(self.table, self.order)
+
+    def restricted(self, words: Array) -> "NgramModel":
+        """The model without the longer n-grams that a text of these word ids cannot need."""
+        wanted = np.arange(len(self.vocabulary)) < len(SPECIAL_WORDS)
+        wanted[words] = True
+        unigrams, *longer = list_levels(self.table, self.order)
+        levels = [unigrams]
+        rows = np.where(wanted, unigrams.words, -1)  # of the last order's n-grams, once kept
+        for level in longer:
+            level = level._replace(contexts=rows[level.contexts])
+            kept = (level.contexts >= 0) & wanted[level.words]
+            levels.append(Level(*(column[kept] for column in level)))
+            rows = np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1)
+        return replace(self, table=build_table(levels))
 
     @property
     def n_ngrams(self) -> int:

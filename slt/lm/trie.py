@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slt.core.arrays import Array
-from slt.lm.keys import KeyNumbers
+from slt.lm.keys import KeyNumbers, pair_keys
 
 
 class Ngrams(NamedTuple):
@@ -37,7 +37,7 @@ def levels_of(orders: Sequence[Ngrams]) -> Iterator[Level]:
         parts: list[Level] = []
         for ngrams in orders[column:]:
             contexts, words = prefixes.pop(0), ngrams.words[:, column]
-            rows, new = numbers.add(_pair_keys(contexts, words))
+            rows, new = numbers.add(pair_keys(contexts, words))
             if not parts:
                 scores = ngrams.log_probs[new], ngrams.backoffs[new]
             else:
@@ -45,7 +45,3 @@ def levels_of(orders: Sequence[Ngrams]) -> Iterator[Level]:
                 prefixes.append(rows)
             parts.append(Level(contexts[new], words[new], *scores))
         yield Level(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _pair_keys(contexts: Array, words: Array) -> Array:
-    return (contexts + 1).astype(np.uint64) << 32 | words.astype(np.uint64)
