@@ -1,0 +1,1 @@
+"""Engines that show another engine the source in a different order."""
