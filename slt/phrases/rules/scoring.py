@@ -1,7 +1,7 @@
 """Scores counted rules, and gathers the best of them into a grammar."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,9 @@ def score_rules(rules: Array, spelt: Spelt, counts_of_counts: Array | None) -> S
     """
     joint, seen, facts = rules["count"], rules["sentences"], spelt.facts
     if counts_of_counts is not None:
-        joint = joint * Census(np.empty(0), counts_of_counts).good_turing(seen) / seen
+        known: dict[str, Any] = dict.fromkeys(Census._fields)
+        census = Census(**known | {"counts_of_counts": counts_of_counts})
+        joint = joint * census.good_turing(seen) / seen
     scores = np.empty((len(rules), len(MOSES_SCORES)), np.float32)
     scores[:, 0] = np.log(joint / rules["target_count"])
     scores[:, 2] = np.log(joint / rules["source_count"])
