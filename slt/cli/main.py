@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from slt.cli import (
+    add_lm,
     add_neural,
     compare,
     convert,
@@ -40,6 +41,7 @@ for command in (
     score.score,
     compare.compare,
     train.train,
+    add_lm.add_lm,
     add_neural.add_neural,
     import_moses.import_moses,
     export_moses.export_moses,

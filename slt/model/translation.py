@@ -12,6 +12,9 @@ from slt.model.text_form import TextForm
 
 if TYPE_CHECKING:
     from slt.enrich.heard import Punctuator
+    from slt.rescoring.engine import Rescoring
+
+RESCORING = "rescoring"
 
 
 @dataclass(frozen=True)
@@ -23,18 +26,36 @@ class TranslationModel:
     """A system that gives a marked source its marks, in place of the enricher."""
     source_enricher: Callable[[], "Punctuator | None"] = field(default=lambda: None, compare=False)
     """Opens another component of the model, which bare systems need only for long segments."""
+    rescoring: "Rescoring | None" = None
 
     def engine(self, beam: int = DEFAULT_SIZE) -> Engine:
         """The first pass."""
         return self.system.engine(beam)
 
+    def whole_engine(self, beam: int = DEFAULT_SIZE) -> Engine:
+        """The first pass, and the second if there is one."""
+        if self.rescoring is None:
+            return self.engine(beam)
+        from slt.rescoring.engine import RescoringEngine
+
+        return RescoringEngine(self.engine(beam), self.rescoring)
+
     def store(self) -> Stored:
         forms = {"source": asdict(self.source), "target": asdict(self.target)}
         systems = {"phrases": self.system, "punctuating": self.punctuating}
-        return Stored(forms, parts={name: one.store() for name, one in systems.items() if one})
+        parts = {name: one.store() for name, one in systems.items() if one}
+        if self.rescoring:
+            parts[RESCORING] = self.rescoring.store()
+        return Stored(forms, parts=parts)
 
     @classmethod
     def restore(cls, stored: Stored) -> "TranslationModel":
         source, target = (TextForm(**stored.settings[side]) for side in ("source", "target"))
-        systems = {name: PhraseSystem.restore(part) for name, part in stored.parts.items()}
-        return cls(source, target, systems["phrases"], systems.get("punctuating"))
+        parts, rescoring = dict(stored.parts), None
+        if RESCORING in parts:
+            from slt.rescoring.engine import Rescoring
+
+            rescoring = Rescoring.restore(parts.pop(RESCORING))
+        systems = {name: PhraseSystem.restore(part) for name, part in parts.items()}
+        punctuating = systems.get("punctuating")
+        return cls(source, target, systems["phrases"], punctuating, rescoring=rescoring)
