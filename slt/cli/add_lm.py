@@ -15,7 +15,9 @@ def add_lm(
     ],
     name: Annotated[
         str,
-        Option("--name", metavar="NAME", help="Its feature. One added under this name is replaced."),
+        Option(
+            "--name", metavar="NAME", help="Its feature. One added under this name is replaced."
+        ),
     ] = "user_lm",
     weight: Annotated[float, Option(metavar="X", help="Its weight until it is tuned.")] = 0.0,
 ) -> None:

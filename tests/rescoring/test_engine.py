@@ -18,7 +18,7 @@ from slt.rescoring.risk import expected_bleu, posteriors
 from slt.rescoring.scorers import sides_of
 
 LATTICES = [
-    Lattice.from_words("la casa es grande".split()),
+    Lattice.from_words(["la", "casa", "es", "grande"]),
     Lattice.from_words([]),
     from_slots(["la", "", "casa", "caza", "roja"], [2, 2, 1], scores={ASR: [0, -1, -1, -1, 0]}),
 ]
@@ -71,7 +71,10 @@ def test_candidates_keep_their_columns_and_add_up(engine, mbr):
 
 def test_scorers_see_each_candidates_own_path(engine):
     lists = engine.first.decode(LATTICES, 9)
-    sources, targets = ([[words[n] for n in row] for row in rows.to_lists()] for rows, words in sides_of(LATTICES, lists))
+    sources, targets = (
+        [[words[n] for n in row] for row in rows.to_lists()]
+        for rows, words in sides_of(LATTICES, lists)
+    )
     pairs = [(lattice, one) for lattice, own in zip(LATTICES, lists, strict=True) for one in own]
     assert sources == [[lattice.words[arc] for arc in one.path] for lattice, one in pairs]
     assert targets == [one.words for _, one in pairs]

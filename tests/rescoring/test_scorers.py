@@ -35,7 +35,9 @@ def skip_ngrams_of(line):
         for start in range(len(words) - order + 1):
             ngram = tuple(words[start : start + order])
             yield column, ngram
-            yield from ((column + 1, (*ngram[:n], "*", *ngram[n + 1 :])) for n in range(1, order - 1))
+            yield from (
+                (column + 1, (*ngram[:n], "*", *ngram[n + 1 :])) for n in range(1, order - 1)
+            )
 
 
 def test_skip_ngram_hits_equal_those_of_a_set():
