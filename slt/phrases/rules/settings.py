@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from slt.core.errors import SltError
 from slt.phrases.settings import MAX_LENGTH
 
-BINARISATIONS = ("right", "left", "none")
-_MAX_SPAN = 20
+BINARISATIONS = ("right", "left")
+_MAX_SPAN, _MAX_SIZE = 20, 10  # The number of rules grows steeply with these.
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class SyntaxSettings(RuleSettings):
 
     max_translations: int = 100
     binarise: str = "right"
+    """The side on which a phrase of more than two children is grouped."""
     max_depth: int = 7
     """The levels of a rule's tree fragment, without parts of speech and gaps."""
     max_nodes: int = 100
@@ -74,9 +75,9 @@ class SyntaxSettings(RuleSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("max_depth", "max_nodes", "max_size", "max_scope"):
+        for name in ("max_depth", "max_nodes", "max_scope"):
             self._check(name, 0)
+        self._check("max_size", 0, _MAX_SIZE)
         self._check("phrase_length", int(self.prune), MAX_LENGTH)
         if self.binarise not in BINARISATIONS:
-            choices = ", ".join(BINARISATIONS)
-            raise SltError(f"binarise must be one of {choices}, not '{self.binarise}'")
+            raise SltError(f"binarise must be {' or '.join(BINARISATIONS)}, not '{self.binarise}'")
