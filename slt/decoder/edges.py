@@ -10,9 +10,9 @@ import numpy as np
 
 from slt.core.intrinsics import mix
 from slt.core.jit import inline
-from slt.decoder.features import reordering
+from slt.decoder.features import reordering, sequence
 from slt.decoder.features.distortion import jump
-from slt.decoder.features.reordering import DISCONTINUOUS, MONOTONE, SWAP, orientation
+from slt.decoder.features.reordering import DISCONTINUOUS, MONOTONE, SWAP, orientations, rightward
 from slt.decoder.inputs import Search
 from slt.decoder.records import NONE
 from slt.decoder.workspace import ArenaFull, Workspace
@@ -44,6 +44,9 @@ def add_edges(search: Search, space: Workspace, number: int, best: float) -> flo
                     break
                 if start != first_open and (end > reach or jump(space, first_open, end) > limit):
                     continue
+                in_order = start == first_open and gap["end"] == space.state[0]["final"]
+                if space.spans[candidate]["has_mark"] and not in_order:
+                    continue
                 future = before + space.between[end, gap["end"]]["future"]
                 if future > -np.inf:
                     best = _add_edge(
@@ -65,11 +68,13 @@ def _add_edge(
 ) -> float:
     group, span = space.groups[group_number], space.spans[span_number]
     start, end = span["start"], span["end"]
-    lies = orientation(group["last_start"], group["last_end"], start, end)
-    distortion = -search.distortion.weight * distance
+    lies, last_lies = orientations(search.reordering, space.gaps, group, gap_number, span)
+    move, from_inside = sequence.moves_to(search.sequences, space, group, gap_number, start)
+    jumping = sequence.weigh_edge(search.sequences, space, group, gap_number, span, move)
+    jumping -= search.distortion.weight * distance
     ahead, next_lies = _look_ahead(search, space, group, gap_number, start, end)
     future += ahead
-    estimate = group["best"][lies] + span["best"][lies] + distortion + future
+    estimate = group["best"][last_lies] + span["best"][lies] + jumping + future
 
     depth = space.nodes[end]["depth"] - space.nodes[start]["depth"]
     stack = space.stacks[group["stack"] + depth]
@@ -82,7 +87,8 @@ def _add_edge(
     edge = space.edges[number]
     edge["group"], edge["gap"], edge["span"] = group_number, gap_number, span_number
     edge["orientation"], edge["next_orientation"] = lies, next_lies
-    edge["score"], edge["future"], edge["estimate"] = span["score"] + distortion, future, estimate
+    edge["last_orientation"], edge["move"], edge["move_from_inside"] = last_lies, move, from_inside
+    edge["score"], edge["future"], edge["estimate"] = span["score"] + jumping, future, estimate
     edge["key"] = mix(mix(_cover(group, span), end), _swappable_start(search, space, edge))
     edge["sibling"], stack["edges"] = stack["edges"], number
     if estimate > stack["estimate"]:
@@ -113,6 +119,11 @@ def _look_ahead(
             if next_lies == NONE:
                 next_lies = MONOTONE if low == end else DISCONTINUOUS
             position = high
+    if search.reordering.hierarchical and next_lies > MONOTONE:
+        if space.gaps[group["first_gap"]]["start"] == start:
+            next_lies = rightward(search.reordering)
+        elif space.gaps[gap_number]["start"] < start:
+            next_lies = SWAP
     return cost, max(next_lies, MONOTONE)
 
 
@@ -122,12 +133,15 @@ def _visit(
 ) -> float:
     if position == start:
         return 0.0
-    cost = space.nodes[start]["entry"][DISCONTINUOUS]
+    # A jump to the right passes only what is covered by then, which is one block.
+    by_block = search.reordering.hierarchical and position < start
+    cost = space.nodes[start]["entry"][MONOTONE if by_block else DISCONTINUOUS]
     if next_lies != NONE:
         cost += space.nodes[position]["exit"]
     elif lies == SWAP:
         cost = max(cost, space.nodes[start]["entry"][SWAP])
-    return cost - search.distortion.weight * jump(space, position, start)
+    guess = sequence.guess_jump(search.sequences, start < position)
+    return cost + guess - search.distortion.weight * jump(space, position, start)
 
 
 @inline

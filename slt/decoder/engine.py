@@ -12,13 +12,15 @@ from slt.core.engine import Constraints, KBestLists, Weights
 from slt.core.errors import SltError
 from slt.core.lattice import Lattice
 from slt.core.vocabulary import Vocabulary
-from slt.decoder.batch import encode
+from slt.decoder.batch import Batch, encode
 from slt.decoder.beam import DEFAULT_SIZE, Beam
-from slt.decoder.features import distortion, phrase, recogniser, reordering
+from slt.decoder.features import distortion, ngram_list, phrase, recogniser, reordering, sequence
 from slt.decoder.features.language_model import LanguageModel, score_phrases
 from slt.decoder.inputs import Pruning, Search
+from slt.decoder.operations import WORDLESS
 from slt.decoder.records import EMPTY_ARC
 from slt.decoder.search import decode_batch
+from slt.decoder.sequence_model import Sequences
 from slt.decoder.system import PhraseSystem
 from slt.decoder.workspace import ArenaFull, Workspace, forget_options, grown, new_workspace
 
@@ -30,6 +32,8 @@ class PhraseDecoder:
         self.system, self.beam = system, beam
         self._columns = {name: column for column, name in enumerate(system.weights)}
         self._idle: SimpleQueue[Workspace] = SimpleQueue()
+        self._n_models = len(system.language_models) + len(system.sequence_models)
+        self._is_plain = self._n_models == 1 and not system.table.hierarchical
 
     @property
     def weights(self) -> Weights:
@@ -46,8 +50,12 @@ class PhraseDecoder:
     ) -> KBestLists:
         if k < 1:
             raise ValueError("k must be at least 1")
+        system = self.system
         with np.errstate(over="ignore", invalid="ignore"):
-            search, vocabulary = self._prepare(lattices, k, constraints or ())
+            batch = encode(system.table, lattices, constraints or (), system.walls_at_marks)
+            own_sequences = system.sequences.of_own(batch.own_sources, batch.own_targets)
+            models = self._models(batch, own_sequences)  # The search has only their addresses.
+            search, vocabulary = self._prepare(lattices, k, batch, models, own_sequences)
             space = _run(search, self._workspace())
             lists = self._collect(space, len(lattices), vocabulary)
         self._idle.put(space)
@@ -59,20 +67,43 @@ class PhraseDecoder:
         try:
             return self._idle.get_nowait()
         except Empty:
-            n_phrases, n_models = (
-                len(self.system.table.trie.words),
-                len(self.system.language_models),
-            )
-            return new_workspace(n_phrases, len(self._columns), n_models)
+            n_phrases = len(self.system.table.trie.words)
+            return new_workspace(n_phrases, len(self._columns), self._n_models, self._is_plain)
 
     def _weights_of(self, names: Sequence[str]) -> Array:
         return np.array([self.weights.get(name, 0.0) for name in names])
 
+    def _models(self, batch: Batch, own: Sequences) -> list[LanguageModel]:
+        """The n-gram models: those of the target, and then those of operations."""
+        offsets = offsets_of(map(len, batch.own_targets))
+        words, sequences = list(chain.from_iterable(batch.own_targets)), self.system.sequences
+        parts = []
+        for target in self.system.language_models:
+            own_steps = score_phrases(target.ngrams.table, Ragged(offsets, target.encode(words)))
+            parts.append((target.name, (target.ngrams.table, target.steps, own_steps)))
+        for model, steps, own_steps in zip(own.models, sequences.steps, own.steps, strict=True):
+            parts.append((model.name, (model.ngrams, steps, own_steps)))
+        return [LanguageModel(*held, self.weights[n], self._columns[n]) for n, held in parts]
+
+    def _sequence_scores(
+        self, models: Sequence[LanguageModel], own: Sequences
+    ) -> sequence.SequenceScores:
+        first, weights = len(self.system.language_models), self._weights_of(sequence.COUNTS)
+        ids = np.array([model.wordless_ids() for model in own.models], np.int32)
+        ids = ids.reshape(-1, WORDLESS)
+        guesses = sequence.guess_moves(models[first:], ids, weights)
+        shapes, column = self.system.sequences.shapes, self._columns.get(sequence.COUNTS[0], 0)
+        return sequence.SequenceScores(first, ids, shapes, own.shapes, guesses, weights, column)
+
     def _prepare(
-        self, lattices: Sequence[Lattice], k: int, constraints: Sequence[Constraints]
+        self,
+        lattices: Sequence[Lattice],
+        k: int,
+        batch: Batch,
+        models: Sequence[LanguageModel],
+        own_sequences: Sequences,
     ) -> tuple[Search, Sequence[str]]:
         table, columns, weights = self.system.table, self._columns, self.weights
-        batch = encode(table, lattices, constraints)
         further = self.system.arc_scores
         arc_values = recogniser.arc_values(lattices, batch.arcs["word"] != EMPTY_ARC, further)
         batch.arcs["score"] = _weighted_sum(
@@ -82,16 +113,7 @@ class PhraseDecoder:
         own_offsets = frozen(offsets_of(map(len, batch.own_targets)))
         own_words = list(chain.from_iterable(batch.own_targets))
         vocabulary = _Extended(table.target_vocabulary, own_words)
-        models = tuple(
-            LanguageModel(
-                model.ngrams.table,
-                model.steps,
-                score_phrases(model.ngrams.table, Ragged(own_offsets, model.encode(own_words))),
-                weights[model.name],
-                columns[model.name],
-            )
-            for model in self.system.language_models
-        )
+        listed = ngram_list.listed(models)
         phrase_names = [*table.score_names, *phrase.PENALTIES]
         search = Search(
             table.trie,
@@ -104,13 +126,15 @@ class PhraseDecoder:
             phrase.PhraseScores(
                 table.rows.scores, self._weights_of(phrase_names), columns[phrase_names[0]]
             ),
-            models,
+            (listed[0],) if self._is_plain else listed,
+            None if self._is_plain else self._sequence_scores(models, own_sequences),
             distortion.Distortion(weights[distortion.NAME], columns[distortion.NAME]),
             reordering.Reordering(
                 table.rows.reordering_of,
                 table.rows.reorderings,
                 self._weights_of(table.reordering_names),
                 columns[distortion.NAME] + 1,
+                table.hierarchical,
             ),
             recogniser.ArcScores(arc_values, columns[recogniser.NAMES[0]]),
         )
@@ -126,6 +150,7 @@ class PhraseDecoder:
             beam.edge_margin * scale,
             self.system.table_limit or len(self.system.table),
             distortion.NO_LIMIT if limit is None else limit,
+            bool(self.system.walls_at_marks),
             k,
         )
 

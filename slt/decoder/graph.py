@@ -4,9 +4,9 @@ import numpy as np
 
 from slt.core.jit import inline, subroutine
 from slt.decoder.features.recogniser import heard
-from slt.decoder.features.reordering import DISCONTINUOUS, MONOTONE
+from slt.decoder.features.reordering import MONOTONE, rightward
 from slt.decoder.inputs import Search
-from slt.decoder.records import EMPTY_ARC, NONE, ORIENTATIONS
+from slt.decoder.records import EMPTY_ARC, NONE
 from slt.decoder.workspace import ArenaFull, Workspace
 
 _UNREACHABLE = 1 << 28
@@ -59,11 +59,12 @@ def _measure_from(search: Search, space: Workspace, start: int, final: int) -> N
 
 
 @subroutine
-def estimate_future(space: Workspace) -> None:
+def estimate_future(search: Search, space: Workspace) -> None:
     """The best chain of spans between each two nodes, and what leaving their order would cost.
 
     Where no chain exists the estimate is minus infinity. The search never leaves such a gap, which
-    is all that it takes to translate only real paths.
+    is all that it takes to translate only real paths. A span with a mark cannot fill a gap that was
+    left behind, so it counts only towards the final node.
     """
     final = space.state[0]["final"]
     for start in range(final, -1, -1):
@@ -71,19 +72,27 @@ def estimate_future(space: Workspace) -> None:
         for end in range(start, final + 1):
             row[end]["future"] = -np.inf
         row[start]["future"] = node["exit"] = 0
-        node["entry"][:] = -np.inf
+        node["entry"][:] = node["before"] = -np.inf
         end_span = space.nodes[start + 1]["first_span"] if start < final else 0
         for span in space.spans[node["first_span"] : end_span]:
             onward, best = space.between[span["end"]], span["best"]
-            for end in range(span["end"], final + 1):
+            for end in range(final if span["has_mark"] else span["end"], final + 1):
                 row[end]["future"] = max(row[end]["future"], best[MONOTONE] + onward[end]["future"])
-            for lies in range(ORIENTATIONS):
+            for lies in range(len(best)):
                 node["entry"][lies] = max(node["entry"][lies], best[lies] + onward[final]["future"])
-        for lies in range(ORIENTATIONS):
+        for lies in range(len(node["entry"])):
             node["entry"][lies] -= row[final]["future"]
+    _estimate_exits(search, space)
 
+
+@inline
+def _estimate_exits(search: Search, space: Workspace) -> None:
+    """By the best option of the span that the best chain to each node ends with."""
+    space.nodes[0]["before"] = 0.0
     for span in space.spans[: space.state[0]["spans"]]:
-        through = space.between[0, span["start"]]["future"] + span["best"][MONOTONE]
-        if through >= space.between[0, span["end"]]["future"] - 1e-3:
+        node = space.nodes[span["end"]]
+        through = space.nodes[span["start"]]["before"] + span["best"][MONOTONE]
+        if through >= node["before"] - 1e-3:
             forward = space.options[span["first_option"]]["forward"]
-            space.nodes[span["end"]]["exit"] = forward[DISCONTINUOUS] - forward[MONOTONE]
+            node["exit"] = forward[rightward(search.reordering)] - forward[MONOTONE]
+        node["before"] = max(node["before"], through)

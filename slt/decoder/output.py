@@ -4,12 +4,14 @@ from typing import Any
 
 from slt.core.arrays import Array
 from slt.core.jit import inline, subroutine
-from slt.decoder.features import language_model, phrase, recogniser, reordering
+from slt.decoder.features import language_model, phrase, recogniser, reordering, sequence
 from slt.decoder.features.distortion import jump
+from slt.decoder.features.ngram_list import opened
 from slt.decoder.inputs import Search
 from slt.decoder.kbest import START
 from slt.decoder.options import target_word
 from slt.decoder.records import EMPTY_ARC, FROM_TABLE, NONE
+from slt.decoder.stacks import ask
 from slt.decoder.workspace import ArenaFull, Workspace
 from slt.lm.table import begin_state
 
@@ -46,7 +48,7 @@ def _write_path(
     if ends["path"] + final > len(space.path):
         raise ArenaFull("path")
     for step in steps:
-        number = space.transitions[step]["span"]
+        number = space.edges[space.transitions[step]["edge"]]["span"]
         at_node[space.spans[number]["start"]] = number
     node = 0
     while node != final:
@@ -64,7 +66,7 @@ def _write_path(
 
 @inline
 def _write_phrase(search: Search, space: Workspace, step: Any, begins: Any, ends: Any) -> None:
-    option, span = space.options[step["option"]], space.spans[step["span"]]
+    option, span = space.options[step["option"]], space.spans[space.edges[step["edge"]]["span"]]
     source, target = space.trail[2, span["start"]], ends["words"] - begins["words"]
     n_source, n_target = space.prefixes[span["prefix"]]["words"], option["length"]
     if n_source == 0:
@@ -106,28 +108,28 @@ def _write_link(space: Workspace, ends: Any, source: int, target: int) -> None:
 
 @inline
 def _add_values(search: Search, space: Workspace, steps: Array, values: Array) -> None:
-    last_option, last_start, last_end = NONE, NONE, 0
-    for step in steps:
-        number, span = (
-            space.transitions[step]["option"],
-            space.spans[space.transitions[step]["span"]],
-        )
-        phrase.add_values(search.phrase, space.options[number], values)
+    last_option, last_end = NONE, 0
+    for number in steps:
+        step = space.transitions[number]
+        option, edge = space.options[step["option"]], space.edges[step["edge"]]
+        span, previous = space.spans[edge["span"]], space.hypotheses[step["previous"]]
+        phrase.add_values(search.phrase, option, values)
+        sequence.add_values(search.sequences, space, edge, previous, option, values)
         values[search.distortion.column] -= jump(space, last_end, span["start"])
-        lies = reordering.orientation(last_start, last_end, span["start"], span["end"])
-        reordering.add_backward_value(search.reordering, space.options[number], lies, values)
+        reordering.add_backward_value(search.reordering, option, edge["orientation"], values)
         if last_option != NONE:
-            reordering.add_forward_value(
-                search.reordering, space.options[last_option], lies, values
-            )
-        last_option, last_start, last_end = number, span["start"], span["end"]
+            last, lies = space.options[last_option], edge["last_orientation"]
+            reordering.add_forward_value(search.reordering, last, lies, values)
+        last_option, last_end = step["option"], span["end"]
 
     queries = space.queries[0][:1]
-    for model in search.language_models:
+    for index in range(len(search.models)):
+        model = opened(search.models[index])
         total, context = 0.0, begin_state(model.table)
-        for step in steps:
-            option = space.options[space.transitions[step]["option"]]
-            language_model.ask(model, queries[0], context, option)
+        for number in steps:
+            step = space.transitions[number]
+            taken = step["edge"], step["previous"], step["option"]
+            ask(search, space, index, model, queries[0], context, taken)
             language_model.answer(model, queries, space.pending)
             total, context = total + queries[0]["log_prob"], queries[0]["state"]
         values[model.column] = total + language_model.finish(model, context)

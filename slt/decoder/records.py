@@ -4,6 +4,7 @@ import numpy as np
 
 NONE = -1
 ORIENTATIONS = 3
+"""In the plain search. The general one has `widened` records."""
 
 # Where an option comes from: the table, a constraint, an unknown word, or a path with no words.
 FROM_TABLE, FIXED, COPIED, SILENCE = range(4)
@@ -19,6 +20,12 @@ def _record(**fields: object) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
+def widened(record: np.dtype) -> np.dtype:
+    """The record with room for the four orientations of hierarchical reordering."""
+    fields = {name: record[name] for name in record.names or ()}
+    return _record(**{n: (kind.base, (4,)) if kind.shape else kind for n, kind in fields.items()})
+
+
 ARC = _record(
     score=_SCORE,
     tail=_INDEX,
@@ -26,6 +33,7 @@ ARC = _record(
     word=_INDEX,
     own=_INDEX,  # its translation among the batch's own, or NONE
     wall=np.bool_,  # whether its head is a wall
+    mark=np.bool_,  # whether nothing is reordered across it
 )
 
 NODE = _record(
@@ -35,6 +43,7 @@ NODE = _record(
     reach=_INDEX,  # the last node at which a span may end while a gap is open here
     prefixes=_INDEX,  # those that end here, from the start node in hand
     entry=_BY_ORIENTATION,  # estimated cost of starting here in each way, against monotone
+    before=np.float32,  # estimate of the best translation up to here
     exit=np.float32,  # estimated cost of jumping away after a phrase that ends here
 )
 
@@ -63,7 +72,7 @@ OPTION = _record(  # a translation of a source phrase, weighted
     first_word=np.uint32,
     length=np.uint16,
     kind=np.uint8,
-    signature=np.uint32,  # equal for options whose forward scores are equal
+    signature=np.uint32,  # equal for options that affect the next phrase alike
 )
 
 SPAN = _record(  # a source phrase between two nodes
@@ -74,6 +83,7 @@ SPAN = _record(  # a source phrase between two nodes
     first_option=_INDEX,
     end_option=_INDEX,
     prefix=_INDEX,
+    has_mark=np.bool_,
 )
 
 GAP = _record(start=_INDEX, end=_INDEX)
@@ -93,15 +103,18 @@ GROUP = _record(  # hypotheses with the same coverage and last span, which expan
 
 EDGE = _record(  # a group and a span that it may translate next
     key=_KEY,  # of the group that it leads to
-    score=_SCORE,  # of the span's arcs and the jump
+    score=_SCORE,  # of the span's arcs and the jump, with a guess for the move
     future=_SCORE,
     estimate=_SCORE,
     group=np.uint32,
     span=np.uint32,
     gap=np.uint32,
     sibling=_INDEX,
-    orientation=np.uint8,
+    orientation=np.uint8,  # the span's backward one
+    last_orientation=np.uint8,  # the forward one of the group's last span
     next_orientation=np.uint8,  # if the first gap is translated next
+    move=np.uint8,  # of a sequence model's cursor, from the end of the last span
+    move_from_inside=np.uint8,
 )
 
 STACK = _record(estimate=_SCORE, best_edge=_INDEX, edges=_INDEX)
@@ -119,13 +132,14 @@ HYPOTHESIS = _record(
     last_derivation=_INDEX,
     spent=_INDEX,  # the transition that gave the last derivation, until it has moved on
     exhausted=np.bool_,
+    ends_inside=np.bool_,  # whether a sequence model's cursor is inside the last span
 )
 
 TRANSITION = _record(  # one way to reach a hypothesis from an earlier one
     score=_SCORE,  # of the best derivation through it that is not yet listed
     previous=_INDEX,
     option=_INDEX,
-    span=_INDEX,
+    edge=_INDEX,
     sibling=_INDEX,
     used=_INDEX,  # the derivation of `previous` that it extended last
 )
@@ -160,6 +174,7 @@ STATE = _record(
     # How much of each arena is in use:
     **dict.fromkeys(("options", "prefixes", "spans", "gaps", "groups", "edges"), np.int64),
     **dict.fromkeys(("hypotheses", "transitions", "expansions", "derivations"), np.int64),
+    first_own=np.int64,  # the lattice's own options lie at the end of their arena, from here
     lattices=np.int64,  # of the batch, that are done
     final=np.int64,  # the last node of the lattice in hand
     stamp=np.int64,  # a slot with another stamp is free

@@ -4,6 +4,7 @@ import numpy as np
 
 from slt.core.jit import inline, kernel, subroutine
 from slt.decoder.edges import add_edges, add_gap
+from slt.decoder.features.ngram_list import opened
 from slt.decoder.graph import estimate_future, load_lattice
 from slt.decoder.inputs import Search
 from slt.decoder.kbest import START, next_derivation, start_derivations
@@ -29,7 +30,7 @@ def decode_batch(search: Search, space: Workspace) -> None:
         else:
             load_lattice(search, space, first_arc, end_arc)
             find_spans(search, space)
-            estimate_future(space)
+            estimate_future(search, space)
             count = _translate(search, space, row)
         space.list_ends[lattice + 1] = row + count
         space.state[0]["lattices"] = lattice + 1
@@ -89,10 +90,10 @@ def _open_first_stack(search: Search, space: Workspace) -> None:
     state, hypothesis, group = space.state[0], space.hypotheses[START], space.groups[0]
     state["hypotheses"] = state["groups"] = 1
     state["gaps"] = state["edges"] = state["transitions"] = 0
-    hypothesis["score"] = 0.0
+    hypothesis["score"], hypothesis["ends_inside"] = 0.0, False
     hypothesis["forward"][:] = 0.0
-    for index in range(len(search.language_models)):
-        space.lm_states[index] = begin_state(search.language_models[index].table)
+    for index in range(len(search.models)):
+        space.lm_states[index] = begin_state(opened(search.models[index]).table)
     add_gap(space, 0, state["final"])
     group["coverage"] = group["stack"] = group["first_gap"] = group["last_end"] = 0
     group["end_gap"], group["last_start"], group["first_member"] = 1, NONE, NONE

@@ -8,7 +8,7 @@ from slt.core.intrinsics import prefetch
 from slt.core.jit import inline, subroutine
 from slt.decoder.inputs import Search
 from slt.decoder.options import own_options, prefetch_options, table_options
-from slt.decoder.records import EMPTY_ARC, NONE, ORIENTATIONS
+from slt.decoder.records import EMPTY_ARC, NONE
 from slt.decoder.workspace import ArenaFull, Workspace
 from slt.phrases.trie import ABSENT, ROOT, child
 
@@ -21,6 +21,7 @@ def find_spans(search: Search, space: Workspace) -> None:
     """Fill `spans`, in the order of their start nodes."""
     state = space.state[0]
     state["prefixes"] = state["spans"] = 0
+    state["first_own"] = len(space.options)
     for start in range(state["final"] + 1):
         space.nodes[start]["first_span"] = state["spans"]
         _add_prefix(space, start, ROOT, NONE, NONE, 0.0, 0, start == state["final"])
@@ -50,7 +51,7 @@ def _attach_options(search: Search, space: Workspace) -> None:
         else:
             first, end = own_options(search, space, max(0, -2 - phrase))
         span["first_option"], span["end_option"] = first, end
-        for lies in range(ORIENTATIONS):
+        for lies in range(len(span["best"])):
             span["best"][lies] = span["score"] + space.options[first]["bound"][lies]
 
 
@@ -122,6 +123,10 @@ def _add_span(search: Search, space: Workspace, start: int, end: int, number: in
     span = space.spans[state["spans"]]
     state["spans"] += 1
     span["start"], span["end"], span["prefix"], span["score"] = start, end, number, prefix["score"]
+    span["has_mark"] = False
+    while search.pruning.has_marks and prefix["arc"] != NONE:
+        span["has_mark"] |= search.arcs[prefix["arc"]]["mark"]
+        prefix = space.prefixes[prefix["before"]]
     if phrase > ROOT:
         prefetch(space.options_of, phrase)
         prefetch(search.rows.targets.offsets, search.trie.rows[phrase])

@@ -8,9 +8,11 @@ from slt.core.intrinsics import choose, mix
 from slt.core.jit import inline
 from slt.core.sorting import keep_largest, sort_descending
 from slt.decoder.edges import add_edges, open_group
-from slt.decoder.features import language_model
+from slt.decoder.features import language_model, sequence
+from slt.decoder.features.language_model import LanguageModel
+from slt.decoder.features.ngram_list import opened
 from slt.decoder.inputs import Search
-from slt.decoder.records import NONE, ORIENTATIONS
+from slt.decoder.records import NONE
 from slt.decoder.workspace import EXPANSIONS_AT_ONCE, ArenaFull, Workspace, claim_slot
 
 
@@ -58,7 +60,8 @@ def _expand_edge(search: Search, space: Workspace, number: int, is_last: bool) -
     member = space.groups[edge["group"]]["first_member"]
     while member != NONE:
         hypothesis = space.hypotheses[member]
-        base = hypothesis["score"] + hypothesis["forward"][lies] + edge["score"] + edge["future"]
+        base = hypothesis["score"] + hypothesis["forward"][edge["last_orientation"]]
+        base = base + edge["score"] + edge["future"]
         for index in range(span["first_option"], span["end_option"]):
             option = space.options[index]
             if base + option["bound"][lies] < state["floor"]:
@@ -74,7 +77,7 @@ def _expand_edge(search: Search, space: Workspace, number: int, is_last: bool) -
 
 @inline
 def _score_expansions(search: Search, space: Workspace, is_last: bool) -> None:
-    state, models = space.state[0], search.language_models
+    state = space.state[0]
     expansions = space.expansions[: state["expansions"]]
     state["expansions"] = 0
     if state["hypotheses"] + len(expansions) > len(space.hypotheses):
@@ -84,13 +87,14 @@ def _score_expansions(search: Search, space: Workspace, is_last: bool) -> None:
     if 2 * (state["hypotheses"] + len(expansions) - state["first_hypothesis"]) > len(space.slots):
         raise ArenaFull("slots")
 
-    for index in range(len(models)):
-        queries = space.queries[index][: len(expansions)]
+    for index in range(len(search.models)):
+        model, queries = opened(search.models[index]), space.queries[index][: len(expansions)]
         for number in range(len(expansions)):
-            context = space.lm_states[expansions[number]["hypothesis"] * len(models) + index]
-            option = space.options[expansions[number]["option"]]
-            language_model.ask(models[index], queries[number], context, option)
-        language_model.answer(models[index], queries, space.pending)
+            expansion = expansions[number]
+            context = space.lm_states[expansion["hypothesis"] * len(search.models) + index]
+            step = expansion["edge"], expansion["hypothesis"], expansion["option"]
+            ask(search, space, index, model, queries[number], context, step)
+        language_model.answer(model, queries, space.pending)
 
     # Whether an expansion survives, and whether it recombines, are toss-ups: no branch asks.
     survivors = 0
@@ -106,19 +110,40 @@ def _score_expansions(search: Search, space: Workspace, is_last: bool) -> None:
 
 
 @inline
+def ask(
+    search: Search,
+    space: Workspace,
+    index: int,
+    model: LanguageModel,
+    query: Any,
+    context: int,
+    step: tuple[int, int, int],
+) -> None:
+    """Set up a query of n-gram model `index`, for an edge, its hypothesis and an option."""
+    option = space.options[step[2]]
+    if sequence.is_model(search.sequences, index):
+        edge, previous = space.edges[step[0]], space.hypotheses[step[1]]
+        sequence.ask(search.sequences, index, model, query, context, edge, previous, option)
+    else:
+        language_model.ask(model, query, context, option)
+
+
+@inline
 def _total(search: Search, space: Workspace, place: int, is_last: bool) -> float:
     """Fill in an expansion's score, future cost and key, and return the sum of the first two."""
-    models, expansion = search.language_models, space.expansions[place]
+    models, expansion = search.models, space.expansions[place]
     edge, option = space.edges[expansion["edge"]], space.options[expansion["option"]]
     previous, lies = space.hypotheses[expansion["hypothesis"]], edge["orientation"]
-    score = previous["score"] + previous["forward"][lies] + edge["score"]
+    score = previous["score"] + previous["forward"][edge["last_orientation"]] + edge["score"]
     score += option["backward"][lies] + option["score"]
+    score += sequence.settle(search.sequences, edge, previous, option)
     key = mix(edge["key"], option["signature"])
     for index in range(len(models)):
         query = space.queries[index, place]
-        score += models[index].weight * query["log_prob"]
+        score += models[index]["weight"] * query["log_prob"]
         if is_last:
-            score += models[index].weight * language_model.finish(models[index], query["state"])
+            model = opened(models[index])
+            score += model.weight * language_model.finish(model, query["state"])
         key = mix(key, query["state"])
     future = edge["future"] + option["forward"][edge["next_orientation"]]
     expansion["key"], expansion["future"] = (np.uint64(0), 0.0) if is_last else (key, future)
@@ -129,11 +154,7 @@ def _total(search: Search, space: Workspace, place: int, is_last: bool) -> float
 @inline
 def _recombine(search: Search, space: Workspace, place: int, is_last: bool) -> None:
     """Add an expansion to the hypothesis with its key, which is a fresh one if there is none."""
-    state, expansion, n_models = (
-        space.state[0],
-        space.expansions[place],
-        len(search.language_models),
-    )
+    state, expansion, n_models = space.state[0], space.expansions[place], len(search.models)
     fresh, score = state["hypotheses"], expansion["score"]
     hypothesis = space.hypotheses[fresh]
     hypothesis["score"], hypothesis["future"] = score, expansion["future"]
@@ -148,8 +169,7 @@ def _recombine(search: Search, space: Workspace, place: int, is_last: bool) -> N
     hypothesis["score"] = max(hypothesis["score"], score)
     transition = space.transitions[state["transitions"]]
     transition["score"], transition["previous"] = score, expansion["hypothesis"]
-    transition["option"] = expansion["option"]
-    transition["span"] = space.edges[expansion["edge"]]["span"]
+    transition["option"], transition["edge"] = expansion["option"], expansion["edge"]
     transition["sibling"], transition["used"] = hypothesis["transitions"], NONE
     hypothesis["transitions"] = state["transitions"]
     state["transitions"] += 1
@@ -160,7 +180,7 @@ def _recombine(search: Search, space: Workspace, place: int, is_last: bool) -> N
 @inline
 def close_stack(search: Search, space: Workspace, stack: int) -> None:
     """Keep the best hypotheses, put them in groups, and queue the groups' edges."""
-    state, models, count = space.state[0], search.language_models, 0
+    state, models, count = space.state[0], search.models, 0
     if state["hypotheses"] - state["first_hypothesis"] > len(space.keys):
         raise ArenaFull("keys")
     for number in range(state["first_hypothesis"], state["hypotheses"]):
@@ -173,8 +193,10 @@ def close_stack(search: Search, space: Workspace, stack: int) -> None:
     state["stamp"] += 1
     for number in space.items[: min(count, state["stack_size"])]:
         hypothesis = space.hypotheses[number]
-        for lies in range(ORIENTATIONS):
-            hypothesis["forward"][lies] = space.options[hypothesis["option"]]["forward"][lies]
+        option = space.options[hypothesis["option"]]
+        for lies in range(len(option["forward"])):
+            hypothesis["forward"][lies] = option["forward"][lies]
+        hypothesis["ends_inside"] = sequence.ends_inside(search.sequences, option)
         edge = space.edges[hypothesis["edge"]]
         group = claim_slot(space.slots, edge["key"], state["stamp"], state["groups"])
         if group == state["groups"]:
@@ -182,7 +204,7 @@ def close_stack(search: Search, space: Workspace, stack: int) -> None:
         join_group(space, space.groups[group], number)
         for index in range(len(models)):
             language_model.prefetch_state(
-                models[index], space.lm_states[number * len(models) + index]
+                opened(models[index]), space.lm_states[number * len(models) + index]
             )
     best = -np.inf
     for group in range(first_group, state["groups"]):
@@ -198,6 +220,6 @@ def join_group(space: Workspace, group: Any, number: int) -> None:
     else:
         space.hypotheses[group["last_member"]]["next_member"] = number
     group["last_member"] = number
-    for lies in range(ORIENTATIONS):
+    for lies in range(len(group["best"])):
         score = hypothesis["score"] + hypothesis["forward"][lies]
         group["best"][lies] = max(group["best"][lies], score)

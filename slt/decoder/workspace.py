@@ -22,7 +22,7 @@ class Workspace(NamedTuple):
 
     # Kept from one lattice to the next:
     options_of: Array  # int32 [trie nodes], 1 + the first option, or 0 before first use
-    options: Array
+    options: Array  # the table's; at its end are those of the lattice in hand alone
 
     nodes: Array
     between: Array  # BETWEEN [nodes, nodes]
@@ -33,10 +33,10 @@ class Workspace(NamedTuple):
     groups: Array
     edges: Array
     hypotheses: Array
-    lm_states: Array  # int32 [hypotheses * language models]
+    lm_states: Array  # int32 [hypotheses * n-gram models]
     transitions: Array
     expansions: Array
-    queries: Array  # QUERY [language models, expansions]
+    queries: Array  # QUERY [n-gram models, expansions]
     pending: Array
     slots: Array  # SLOT, for recombination
     leaders: Array  # the best priorities in the stack being filled, ascending
@@ -65,24 +65,25 @@ _COMPANIONS = {
 }
 
 
-def new_workspace(n_phrases: int, n_features: int, n_language_models: int) -> Workspace:
+def new_workspace(n_phrases: int, n_features: int, n_models: int, is_plain: bool) -> Workspace:
     """Untouched pages cost no memory, so the arenas start large enough for most jobs."""
     small, medium, large = 1 << 10, 1 << 14, 1 << 17
+    oriented = np.dtype if is_plain else records.widened
     return Workspace(
         state=np.zeros(1, records.STATE),
         options_of=np.zeros(n_phrases, np.int32),
-        options=np.zeros(1 << 20, records.OPTION),
-        **_node_arenas(128),
+        options=np.zeros(1 << 20, oriented(records.OPTION)),
+        **_node_arenas(128, oriented(records.NODE)),
         prefixes=np.zeros(medium, records.PREFIX),
-        spans=np.zeros(medium, records.SPAN),
+        spans=np.zeros(medium, oriented(records.SPAN)),
         gaps=np.zeros(medium, records.GAP),
-        groups=np.zeros(medium, records.GROUP),
+        groups=np.zeros(medium, oriented(records.GROUP)),
         edges=np.zeros(2 * medium, records.EDGE),
-        hypotheses=np.zeros(medium, records.HYPOTHESIS),
-        lm_states=np.zeros(medium * n_language_models, np.int32),
+        hypotheses=np.zeros(medium, oriented(records.HYPOTHESIS)),
+        lm_states=np.zeros(medium * n_models, np.int32),
         transitions=np.zeros(2 * medium, records.TRANSITION),
         expansions=np.zeros(EXPANSIONS_AT_ONCE, records.EXPANSION),
-        queries=np.zeros((n_language_models, EXPANSIONS_AT_ONCE), records.QUERY),
+        queries=np.zeros((n_models, EXPANSIONS_AT_ONCE), records.QUERY),
         pending=np.zeros(EXPANSIONS_AT_ONCE, np.uint32),
         slots=np.zeros(small // 2, records.SLOT),
         leaders=np.zeros(small),
@@ -100,9 +101,9 @@ def new_workspace(n_phrases: int, n_features: int, n_language_models: int) -> Wo
     )
 
 
-def _node_arenas(size: int) -> dict[str, Array]:
+def _node_arenas(size: int, node: np.dtype) -> dict[str, Array]:
     return {
-        "nodes": np.zeros(size, records.NODE),
+        "nodes": np.zeros(size, node),
         "between": np.zeros((size, size), records.BETWEEN),
         "stacks": np.zeros(size, records.STACK),
         "trail": np.zeros((3, size), np.int32),
@@ -112,7 +113,7 @@ def _node_arenas(size: int) -> dict[str, Array]:
 def grown(space: Workspace, name: str) -> Workspace:
     """The workspace with more room in one arena. Output and options that it holds are kept."""
     if name == "nodes":
-        return space._replace(**_node_arenas(len(space.nodes) * 3 // 2))
+        return space._replace(**_node_arenas(len(space.nodes) * 3 // 2, space.nodes.dtype))
     arenas = {field: getattr(space, field) for field in (name, *_COMPANIONS.get(name, ()))}
     return space._replace(
         **{field: np.concatenate([old, np.zeros_like(old)]) for field, old in arenas.items()}

@@ -8,13 +8,17 @@ from slt.core.engine import Constraints
 from slt.core.lattice import ASR, EMPTY, Lattice
 from slt.decoder import engine, workspace
 from slt.decoder.engine import PhraseDecoder
+from slt.decoder.system import PhraseSystem
+from tests.decoder.operations_oracle import operations
 from tests.decoder.oracle import (
     SOURCE,
     UNPRUNED,
     best_by_translation,
+    orientations,
     paths,
     random_lattice,
     random_system,
+    sequence_score,
 )
 
 
@@ -43,10 +47,87 @@ def test_k_best_lists_equal_exhaustive_decoding(seed):
     assert_equals_oracle(system, pairs, random_lattice(rng, rng.randint(1, 4)))
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_hierarchical_reordering_and_sequence_models_equal_exhaustive_decoding(seed):
+    rng = random.Random(seed)
+    system, pairs = random_system(rng, rng.randint(1, 3), seed % 3 > 0, seed % 4)
+    assert_equals_oracle(system, pairs, random_lattice(rng, rng.randint(2, 4)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_order_of_five_words_has_the_oracle_s_features(seed):
+    rng = random.Random(seed)
+    system, pairs = random_system(rng, 1, True, 2)
+    system, lattice = replace(system, distortion_limit=None), Lattice.from_words("aqbrs")
+    expected = best_by_translation(system, pairs, lattice)
+    found = decode_one(system, lattice, k=len(expected))
+    assert len(found) == len(expected) >= 6
+    for candidate in found:
+        _, values = expected[tuple(candidate.words)]
+        assert candidate.features == pytest.approx({n: values[n] for n in system.weights}, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_phrases_of_one_word_have_the_operations_of_the_whole_sentence(seed):
+    rng = random.Random(seed)
+    system, _ = random_system(rng, n_sequence_models=2)
+    source = rng.choices("dklq", k=9)
+    fixed = Constraints({at: rng.choice([[word], ["x", "y"]]) for at, word in enumerate(source)})
+    system = replace(system, distortion_limit=None).with_weights({"distortion": -1})
+    for found in decode_one(system, Lattice.from_words(source), 5, 5, fixed):
+        made, counts, _ = operations(source, found.words, found.alignment)
+        expected = {m.name: sequence_score(m, tuple(made)) for m in system.sequence_models}
+        expected |= {f"sequence_{name}": -count for name, count in counts.items()}
+        assert {name: found.features[name] for name in expected} == pytest.approx(expected)
+
+
+def test_hierarchical_orientations_are_judged_by_blocks():
+    order = [(0, 1), (2, 3), (1, 2), (3, 4), (5, 6), (6, 7), (4, 5)]
+    assert [orientations(order[:n], *span, True) for n, span in enumerate(order)] == [
+        ("monotone", "monotone"),
+        ("right", "monotone"),
+        ("swap", "swap"),
+        ("monotone", "right"),
+        ("right", "monotone"),
+        ("monotone", "monotone"),
+        ("swap", "left"),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_walls_at_marks_equal_exhaustive_decoding(seed):
+    rng = random.Random(seed)
+    system, pairs = random_system(rng, hierarchical=seed % 4 == 0)
+    system = replace(
+        system, walls_at_marks=rng.choice([["a"], ["b", "q"], ["d"]]), distortion_limit=None
+    )
+    assert_equals_oracle(system, pairs, random_lattice(rng))
+
+
+def test_a_stored_system_and_one_with_other_rows_translate_alike():
+    rng = random.Random(5)
+    system, _ = random_system(rng, 2, True, 2)
+    system = replace(system, walls_at_marks=("a",))
+    lattices = [random_lattice(rng, nodes=8) for _ in range(10)]
+    expected = list(system.engine().decode(lattices, k=5))
+    other = system.with_rows(random_system(rng, hierarchical=True)[0].table)
+    returned = other.with_rows(system.table).with_weights(system.weights)
+    assert list(other.engine().decode(lattices, k=5)) != expected
+    for same in (PhraseSystem.restore(system.store()), returned):
+        assert list(same.engine().decode(lattices, k=5)) == expected
+
+
+def test_copied_words_take_no_lasting_room():
+    decoder = PhraseDecoder(random_system(random.Random(0))[0])
+    decoder.decode([Lattice.from_words("qrs")] * 20)
+    space = decoder._workspace()
+    assert (space.state["options"], space.state["first_own"]) == (0, len(space.options) - 3)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_constraints_equal_exhaustive_decoding(seed):
     rng = random.Random(seed)
-    system, pairs = random_system(rng)
+    system, pairs = random_system(rng, n_sequence_models=2 * (seed % 2))
     lattice = Lattice.from_words(rng.choices(SOURCE, k=4))
     fixed = {rng.randrange(4): rng.choice([(), ("x",), ("Kern", "y")])}
     assert_equals_oracle(system, pairs, lattice, Constraints(fixed, [rng.randint(1, 3)]))
@@ -69,7 +150,8 @@ def test_a_lattice_with_one_path_equals_its_text(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_any_beam_translates_whole_real_paths(seed):
     rng = random.Random(seed)
-    system, pairs = random_system(rng)
+    system, pairs = random_system(rng, 1, seed % 4 == 0, seed % 3 == 0)
+    system = replace(system, walls_at_marks=["a"] * (seed % 2))
     lattice = random_lattice(rng, nodes=12)
     real = [[arc for arc in path if lattice.words[arc]] for path in paths(lattice)]
     candidates = decode_one(system, lattice, beam=rng.choice([1, 2, 32]), k=rng.choice([1, 10]))
@@ -79,10 +161,13 @@ def test_any_beam_translates_whole_real_paths(seed):
         source = [lattice.words[arc] for arc in candidate.path]
         covered = [at for start, end, _, _ in candidate.phrases for at in range(start, end)]
         assert sorted(covered) == list(range(len(source)))
+        linked = []
         for start, end, first, last in candidate.phrases:
             phrase, target = tuple(source[start:end]), tuple(candidate.words[first:last])
-            assert target in ([pair.target for pair in pairs.get(phrase, ())] or [phrase])
-        linked = [[start, first] for start, _, first, last in candidate.phrases if last > first]
+            links = {pair.target: pair.links for pair in pairs.get(phrase, ())} or {
+                phrase: [(0, 0)]
+            }
+            linked += [[start + i, first + j] for i, j in links[target]]
         assert candidate.alignment == linked
 
 
