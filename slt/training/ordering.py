@@ -38,6 +38,7 @@ _MOST_WORDS = 10_000_000  # to learn from
 _LEAST_WORDS = 1_000_000  # A smaller corpus is gone through several times.
 _MOST_PASSES = 4
 _MOST_WEIGHTS = 1 << 19
+_LEAST_PROBABILITY = 0.02  # of a move that is made in training, where the alignment confirms it
 _LEAST_COUNT = 20  # of a word that rules may name
 
 
@@ -74,6 +75,8 @@ def preordered_material(
     So the phrases suit the paths that the search will be offered. `trees` has one for each row.
     """
     source, links = material.source, material.links
+    if isinstance(rules, TagRules):
+        rules = replace(rules, least_probability=_LEAST_PROBABILITY)
 
     def order_of(first: int) -> Array:
         part = material.take(np.arange(first, min(first + _BLOCK_ROWS, source.n_rows)))

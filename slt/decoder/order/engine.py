@@ -16,7 +16,7 @@ from slt.decoder.order.paths import MOVES, ORDER, Move, in_spoken_order, with_mo
 from slt.decoder.order.reverse import original_paths
 from slt.lattices.paths import best_path
 
-STARTING_WEIGHTS = {ORDER: 0.1, MOVES: 0.0}
+STARTING_WEIGHTS = {ORDER: 0.6, MOVES: 0.9}
 """Of the arc scores, which the inner engine must have as features."""
 
 

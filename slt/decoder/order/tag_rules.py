@@ -19,7 +19,6 @@ from slt.decoder.order.patterns import compile_patterns, log_odds
 from slt.lm.classes import WordClasses
 
 MAX_BLOCK, MAX_GAP = 3, 15
-LEAST_PROBABILITY = 0.05
 SCREENING, LEAVING, LANDING = range(3)
 """A few rules screen all blocks, so that the many others need only look at the likely ones."""
 LEAST_SCREENED = -4.0  # log odds
@@ -112,7 +111,8 @@ class TagRules:
     weights: Array  # float32 [direction, SCREENING, LEAVING or LANDING, rule]
     leftwards: bool
     """Whether most long moves go to the left."""
-    least_probability: float = LEAST_PROBABILITY
+    least_probability: float = 0.1
+    """Of a move that is offered."""
     kind, needs_trees = "tags", False
 
     def moves(self, sentences: Sentences) -> Moves:

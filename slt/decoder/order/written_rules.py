@@ -16,9 +16,9 @@ from slt.core.stored import Stored
 from slt.core.trees import Tree
 from slt.decoder.order.moves import Moves, Sentences
 
-_LOG_ODDS = 0.5  # for each word of a stretch that the rules change
+_LOG_ODDS = 0.1  # for each word of a stretch that the rules change
 _RULE = re.compile(
-    r"(?:(dissolve) (\S+)|move (\S+) (?:(first|last)|(before|after|across) (\S+)))"
+    r"(?:(dissolve) (\S+)|move (one )?(\S+) (?:(first|last)|(before|after|across) (\S+)))"
     r" in (\S+)(?: with (\S+))?(?: without (\S+))?"
 )
 _DEFINITION = re.compile(r"([a-z_]+) ?= ?(\S+)")
@@ -42,6 +42,7 @@ class _Node(NamedTuple):
 class _Rule(NamedTuple):
     action: str
     moved: _Test
+    most: int | None
     anchor: _Test | None
     parent: _Test
     needed: _Test | None
@@ -132,7 +133,7 @@ def _applied(rule: _Rule, children: list[_Node]) -> list[_Node]:
             return children
         place = anchors[0] + (rule.action == "after")
     numbers = range(len(children))
-    moved = [n for n in numbers if chosen[n]]
+    moved = [n for n in numbers if chosen[n]][: rule.most]
     if rule.action == "across":
         moved = [n for n in reversed(moved) if n > place]
     before, after = ([n for n in ns if n not in moved] for ns in (numbers[:place], numbers[place:]))
@@ -142,10 +143,11 @@ def _applied(rule: _Rule, children: list[_Node]) -> list[_Node]:
 def _rule(text: str, names: Mapping[str, list[_Kind]]) -> _Rule:
     if not (found := _RULE.fullmatch(text)):
         raise ValueError(f"expected {_FORMS}, but found {excerpt(text)}")
-    dissolve, dissolved, moved, end, side, anchor, parent, needed, barred = found.groups()
+    dissolve, dissolved, one, moved, end, side, anchor, parent, needed, barred = found.groups()
     tests = [nodes and _test(_kinds(nodes, names)) for nodes in (anchor, needed, barred)]
     children, parents = (_test(_kinds(nodes, names)) for nodes in (dissolved or moved, parent))
-    return _Rule(dissolve or end or side, children, tests[0], parents, tests[1], tests[2])
+    action, most = dissolve or end or side, 1 if one else None
+    return _Rule(action, children, most, tests[0], parents, tests[1], tests[2])
 
 
 def _kinds(text: str, names: Mapping[str, list[_Kind]]) -> list[_Kind]:

@@ -78,6 +78,7 @@ def test_german_gets_english_order(restructured, name, parse, expected):
     [
         ("move A last in S  # a comment", "b c d a"),
         ("move B | D first in * with A", "d a b c"),
+        ("move one A | D last in S", "b c d a"),
         ("move D first in S without A", "a b c d"),
         ("move D | X across A in S", "d b c a"),
         ('move "c" before B in X', "a c b d"),
