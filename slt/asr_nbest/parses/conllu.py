@@ -93,7 +93,8 @@ def _as_tokens(
     words: list[_Word], tokens: dict[int, tuple[int, str]], depths: dict[int, int]
 ) -> list[tuple[int, int, Tree]]:
     """Each token's number, its head's and its leaf, heads first. Its highest word stands for it."""
-    token_of, chosen = [0], []
+    token_of = [0]
+    chosen: list[tuple[int, int, int, Tree]] = []
     while (first := len(token_of)) <= len(words):
         last, form = tokens.get(first, (first, ""))
         members = range(first, min(max(first, last), len(words)) + 1)

@@ -1,5 +1,6 @@
 """The order in which a system reads and writes, where that is not the spoken one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -39,7 +40,7 @@ class WordOrder:
         from slt.decoder.order.written_rules import WrittenRules
 
         ((kind, part),) = stored.parts.items()
-        kinds = {
+        kinds: dict[str, Callable[[Stored], Rules]] = {
             TagRules.kind: TagRules.restore,
             TreeRules.kind: TreeRules.restore,
             WrittenRules.kind: WrittenRules.restore,

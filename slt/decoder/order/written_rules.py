@@ -144,7 +144,7 @@ def _rule(text: str, names: Mapping[str, list[_Kind]]) -> _Rule:
     if not (found := _RULE.fullmatch(text)):
         raise ValueError(f"expected {_FORMS}, but found {excerpt(text)}")
     dissolve, dissolved, one, moved, end, side, anchor, parent, needed, barred = found.groups()
-    tests = [nodes and _test(_kinds(nodes, names)) for nodes in (anchor, needed, barred)]
+    tests = [_test(_kinds(nodes, names)) if nodes else None for nodes in (anchor, needed, barred)]
     children, parents = (_test(_kinds(nodes, names)) for nodes in (dissolved or moved, parent))
     action, most = dissolve or end or side, 1 if one else None
     return _Rule(action, children, most, tests[0], parents, tests[1], tests[2])
