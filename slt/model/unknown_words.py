@@ -12,29 +12,21 @@ from slt.core.text import cased_tokens, lower, primary_language
 from slt.core.typography import TITLES
 from slt.core.verbatim import verbatim
 from slt.lattices.rewrite import rewrite
+from slt.model.compounds import FUNCTION_WORDS, Compounds, Splitter
 from slt.model.translation import TranslationModel
 
-_LINKS = {
-    "de": ("", "s", "es", "n", "en", "e", "er", "ens"),
-    "nl": ("", "s", "e", "en"),
-    "fi": ("", "n"),
-} | dict.fromkeys(["sv", "da", "no", "nb", "is"], ("", "s", "e"))
-_LINKS |= dict.fromkeys(["en", "hu", "et"], ("",))
-"""The languages that write compounds as one word, and the letters that may link the parts."""
-
 _BEFORE_NAMES = TITLES | {"herr", "herrn", "frau", "professor", "professorin", "doktor", "familie"}
-_LONGEST_COMPOUND, _MOST_PARTS = 64, 4
-_FUNCTION_WORDS, _LEAST_FOLLOWERS = 150, 100
+_LEAST_FOLLOWERS = 100
 
 
 class Lexicon:
     """The source words of a model. How many words can follow one stands in for its frequency."""
 
-    def __init__(self, model: TranslationModel) -> None:
+    def __init__(self, model: TranslationModel, compounds: Compounds | None = None) -> None:
         self._table, self._language = model.system.table, primary_language(model.source.language)
         self._ids = self._table.source_vocabulary.ids
-        self._links = _LINKS.get(self._language, ())
-        self._shortest = 3 if self._language == "de" else 4
+        self._splitter = Splitter(self._language, self._part, self._commonness)
+        self._trained = compounds.parts if compounds else {}
         self.parts = lru_cache(maxsize=1 << 16)(self._parts)
 
     @cached_property
@@ -58,13 +50,14 @@ class Lexicon:
         return word in self._ids and int((followers > followers[self._ids[word]]).sum()) < count
 
     def split_compounds(self, lattice: Lattice) -> Lattice:
-        """Replace unknown words by their known parts, unless they may be names."""
-        if not self._links:
+        """Split words as training did, and other unknown words unless they may be names."""
+        if not self._splitter.links:
             return lattice
         unknown = self.untranslatable(lattice.words)
         splits = {word: parts for word in unknown if (parts := self.parts(word))}
         for name in self._possible_names(lattice) if splits else ():
-            splits.pop(name, None)
+            if name not in self._trained:
+                splits.pop(name, None)
         return rewrite(lattice, lambda word: splits.get(word, (word,))) if splits else lattice
 
     def _possible_names(self, lattice: Lattice) -> Iterator[str]:
@@ -82,31 +75,21 @@ class Lexicon:
 
         A word that the target language has too is a name or a loan, and is better copied.
         """
-        if not (word.isalpha() and len(word) <= _LONGEST_COMPOUND) or word in self._translatable:
+        if word in self._translatable:
             return ()
-        splits = list(self._splits(lower(word), _MOST_PARTS))
+        if word in self._trained:
+            return self._trained[word]
+        splits = self._splitter.splits(lower(word))
         if not splits or word in self._table.target_vocabulary:
             return ()
         return max(splits, key=lambda parts: (-len(parts), prod(map(self._commonness, parts))))
 
-    def _splits(self, letters: str, most: int) -> Iterator[tuple[str, ...]]:
-        if part := self._part(letters):
-            yield (part,)
-            return
-        for end in range(self._shortest, len(letters) - self._shortest + 1) if most > 1 else ():
-            front = letters[:end]
-            stems = [front.removesuffix(link) for link in self._links if front.endswith(link)]
-            stems += [front + "e"] * (self._language == "de")  # as in Schulbuch
-            if known := list(filter(None, map(self._part, stems))):
-                first = max(known, key=self._commonness)
-                yield from ((first, *rest) for rest in self._splits(letters[end:], most - 1))
-
     def _part(self, letters: str) -> str | None:
         """The table's form of a word that can be part of a compound, as no function word can."""
-        for form in (letters, letters.capitalize()) if len(letters) >= self._shortest else ():
+        for form in (letters, letters.capitalize()):
             if form in self._translatable:
                 common = self._commonness(form) > _LEAST_FOLLOWERS
-                return None if common and self.is_among_commonest(form, _FUNCTION_WORDS) else form
+                return None if common and self.is_among_commonest(form, FUNCTION_WORDS) else form
         return None
 
     def _commonness(self, word: str) -> int:

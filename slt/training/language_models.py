@@ -22,9 +22,9 @@ from slt.training.material import Material
 from slt.training.selection import select_sentences
 from slt.training.target_text import DEVELOPMENT, Corpora
 
-_WORD_WEIGHT, _IN_DOMAIN_WEIGHT, _CLASS_WEIGHT = 0.5, 0.15, 0.3
-"""Starting weights. In-domain and lemma models take theirs from the word model's; the other models
-share the last."""
+_SHARED_WEIGHT, _WORD_PENALTY = 0.32, -1.6
+"""Where there are models of both kinds, those over words or lemmas share this starting weight, as
+do those over classes or tags. Each word then costs more, so its reward is higher too."""
 
 _LEAST_COUNT = 3  # Rarer words are clustered by their endings.
 
@@ -57,7 +57,7 @@ def train_language_models(
     vocabulary: Vocabulary | None = None,
     known_classes: Mapping[int, WordClasses] | None = None,
 ) -> tuple[list[TargetModel], Weights]:
-    """The models, of which the first is `lm` over words, and their starting weights.
+    """The models, first `lm` over words, and the starting weights that they change.
 
     `mono` and `development` are in `vocabulary`, which extends the material's. `known_classes`
     spares learning those again, by their number.
@@ -93,11 +93,12 @@ def _selected(text: Corpora, first_mono: int, share: float) -> Corpora:
 
 
 def _starting_weights(names: Sequence[str]) -> Weights:
-    lexical = [name for name in names[1:] if name in ("lm_in_domain", "lm_lemma")]
-    coarse = [name for name in names[1:] if name not in lexical]
-    weights = {names[0]: _WORD_WEIGHT - _IN_DOMAIN_WEIGHT * len(lexical)}
-    weights |= dict.fromkeys(lexical, _IN_DOMAIN_WEIGHT)
-    return weights | {name: _CLASS_WEIGHT / len(coarse) for name in coarse}
+    lexical = [name for name in names if name in ("lm", "lm_in_domain", "lm_lemma")]
+    coarse = [name for name in names if name not in lexical]
+    if not coarse:
+        return {}
+    shares = {name: _SHARED_WEIGHT / len(kind) for kind in (lexical, coarse) for name in kind}
+    return shares | {"word_penalty": _WORD_PENALTY}
 
 
 @dataclass(frozen=True)

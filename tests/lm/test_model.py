@@ -7,6 +7,7 @@ from slt.core.arrays import Ragged
 from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
 from slt.lm.arpa import read_arpa, write_arpa
+from slt.lm.estimate import estimate
 from slt.lm.model import SPECIAL_WORDS, NgramModel
 from slt.lm.trie import Ngrams
 from tests.lm.oracles import LN_10, arpa_text, entries_of, token_scores
@@ -92,3 +93,14 @@ def test_ids_of_another_vocabulary_are_refused(tmp_path):
     for stranger in (-1, len(model.vocabulary)):
         with pytest.raises(ValueError, match="outside the vocabulary"):
             model.score_tokens(Ragged.from_rows([[stranger]]))
+
+
+def test_a_restricted_model_scores_its_words_alike():
+    rng, words = np.random.default_rng(0), Vocabulary("abcdefg")
+    whole = estimate(Ragged.from_rows(rng.integers(7, size=(80, 6))), words, 4, quiet=True)
+    small = whole.restricted(whole.encode(list("abc")))
+    for _ in range(50):
+        sentence = rng.choice([*"abc", "unseen"], 6).tolist()
+        assert small.score(sentence) == whole.score(sentence)
+    longer = [ngrams.words.ravel() for ngrams in small.ngrams()][1:]
+    assert set(small.vocabulary.decode(np.concatenate(longer))) == {*"abc", "<s>", "</s>"}

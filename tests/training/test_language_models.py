@@ -44,7 +44,7 @@ def test_the_default_is_one_model_of_all_text():
     models, weights = train(LanguageModelSettings(), mono=["we fell"], development=["it fell"])
     words = Vocabulary()
     text = words.add_sentences([line.split() for line in [*TALKS, *LAWS, "we fell"]])
-    assert weights == {"lm": 0.5}
+    assert (list(models), weights) == (["lm"], {})
     for line in ("we fell", "it fell in 2001"):
         assert score(models["lm"], line) == estimate(text, words, 5, (0, 0, 1)).score(line.split())
 
@@ -87,7 +87,8 @@ def test_the_search_scores_each_kind_of_model_after_storing(tmp_path):
         factor_files=(tmp_path / "tagged",),
     )
     models, weights = train(settings)
-    assert list(models) == list(weights) == ["lm", "lm_in_domain", "lm_classes_6", "lm_pos"]
+    assert list(models) == ["lm", "lm_in_domain", "lm_classes_6", "lm_pos"]
+    assert weights.keys() == {*models, "word_penalty"}
     assert "council" not in models["lm_in_domain"].ngrams.vocabulary
     assert score(models["lm"], "in 1066") == score(models["lm"], "in 1984")
     for name, again in train(settings, threads=2)[0].items():
