@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from slt.cli import (
+    adapt,
     add_lm,
     add_neural,
     compare,
@@ -43,6 +44,7 @@ for command in (
     compare.compare,
     train.train,
     add_lm.add_lm,
+    adapt.adapt,
     add_neural.add_neural,
     import_moses.import_moses,
     export_moses.export_moses,

@@ -1,0 +1,99 @@
+"""A reviewer's corrections in a model's own tokens."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from slt.asr_nbest.words import words_in
+from slt.core.files import FilePath
+from slt.core.lattice import Lattice
+from slt.core.tokens import mend_words
+from slt.lattices.paths import best_path
+from slt.model.fitting import Fitter
+from slt.model.translation import TranslationModel
+from slt.phrases.merging import Aligned
+from slt.training.encoding import encode_side
+from slt.training.placement import closed_marks, with_marks
+from slt.training.sources import Text, check_parallel, find_corpus
+
+WrittenPair = tuple[str, str]
+"""A sentence and its right translation, as people write them."""
+
+
+class Correction(NamedTuple):
+    pieces: list[list[str]]
+    """The source, in the parts that are translated apart."""
+    target: list[str]
+    breaks: list[bool]
+    """Whether a mark was written after each target token."""
+
+
+def read_pairs(
+    name: FilePath, source: str, target: str, encoding: str = "utf-8"
+) -> list[WrittenPair]:
+    """`name` is whatever `slt train` takes for a corpus."""
+    corpus = find_corpus(name, source, target, encoding)
+    sources, targets = list(corpus.source.lines()), list(corpus.target.lines())
+    check_parallel(corpus.source.path, len(sources), corpus.target.path, len(targets))
+    return list(zip(sources, targets, strict=True))
+
+
+class _WholeWordFitter(Fitter):
+    """An unknown compound is left whole, so that it can be learnt."""
+
+    def tokens(self, lattice: Lattice) -> Lattice:
+        return self.tokenise(lattice)
+
+
+def tokenise(model: TranslationModel, pairs: Sequence[WrittenPair]) -> list[Correction]:
+    """Sources are fitted as speech is, and targets read as in training.
+
+    A pair with an empty side is left out. Of those with the same source, the last counts.
+    """
+    fitter, language = _WholeWordFitter(model), model.source.language
+    lattices = [Lattice.from_words(words_in(mend_words(source, language))) for source, _ in pairs]
+    targets = _targets(model, fitter, [target for _, target in pairs])
+    latest = {}
+    for fitted, (target, breaks) in zip(fitter.fit_all(lattices), targets, strict=True):
+        spoken = ([one.words[arc] for arc in best_path(one) if one.words[arc]] for one in fitted)
+        if (pieces := list(filter(None, spoken))) and target:
+            latest[tuple(map(tuple, pieces))] = Correction(pieces, target, breaks)
+    return list(latest.values())
+
+
+def _targets(
+    model: TranslationModel, fitter: Fitter, lines: list[str]
+) -> list[tuple[list[str], list[bool]]]:
+    form = model.target
+    if form.cased or form.punctuated:
+        tokens_of = fitter.target_tokeniser()
+        rows = [[token for word in words_in(line) for token in tokens_of(word)] for line in lines]
+    else:
+        side, _ = encode_side([Text(Path(), lambda: iter(lines))], form.language)
+        marks = closed_marks(side) if form.marked else np.zeros_like(side.marks)
+        ids, vocabulary = with_marks(side.sentences, marks, side.vocabulary)
+        rows = [[vocabulary.words[word] for word in row] for row in ids.to_lists()]
+        if not form.marked:
+            return list(zip(rows, ids._replace(values=side.breaks).to_lists(), strict=True))
+    return [(row, [token in (".", ",", "?", "!") for token in row]) for row in rows]
+
+
+def cut_pair(pair: Aligned, lengths: Sequence[int], breaks: Sequence[bool]) -> list[Aligned]:
+    """Pairs whose sources have these lengths. The target is cut where the fewest links cross."""
+    source, target, links = pair
+    bounds, cuts = list(accumulate(lengths, initial=0)), [0]
+    if len(target) < len(lengths):
+        return []
+    for number, bound in enumerate(bounds[1:-1], 1):
+        places = range(cuts[-1] + 1, len(target) - (len(lengths) - number) + 1)
+        costs = [
+            sum((s < bound) != (t < at) for s, t in links) - 1.5 * breaks[at - 1] for at in places
+        ]
+        cuts.append(places[int(np.argmin(costs))])
+    return [
+        (source[a:b], target[c:d], [(s - a, t - c) for s, t in links if a <= s < b and c <= t < d])
+        for (a, b), (c, d) in zip(pairwise(bounds), pairwise([*cuts, len(target)]), strict=True)
+    ]

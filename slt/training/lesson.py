@@ -1,0 +1,128 @@
+"""Corrections, aligned with the help of a model's table and cut as the search will meet them."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from slt.alignment.classes import STEM_LETTERS
+from slt.alignment.guided import Clues, align_guided
+from slt.alignment.links import SHIFT
+from slt.core.arrays import Ragged
+from slt.core.executor import Executor
+from slt.core.vocabulary import Vocabulary
+from slt.model.mark_tokens import MARK_TOKENS
+from slt.model.translation import TranslationModel
+from slt.model.unknown_words import Lexicon
+from slt.phrases.editing import Entries, Pair, Phrase, nodes_in, read_entries, with_words
+from slt.phrases.extraction import ExtractionSettings, extract_table
+from slt.phrases.merging import Aligned, Merger
+from slt.phrases.table import MAX_PHRASE_WORDS
+from slt.training.corrections import Correction, WrittenPair, cut_pair
+
+_LONGEST = ExtractionSettings.max_length
+_FUNCTION_WORDS, _LEAST_EVIDENCE, _WORDS_PER_FUNCTION_WORD = 150, 100, 50
+_OTHER_FORM = 0.3  # the share of a known translation's affinity
+_SAME_STEM = 0.1  # an affinity
+
+
+class Lesson:
+    """`table` is the model's, with the new words. `pairs` have its ids, and distinct sources."""
+
+    def __init__(
+        self, model: TranslationModel, corrections: Sequence[Correction], weight: float
+    ) -> None:
+        table = model.system.table
+        source, target = (
+            Vocabulary(table.source_vocabulary.words),
+            Vocabulary(table.target_vocabulary.words),
+        )
+        sources = [tuple(source.add(list(chain(*one.pieces))).tolist()) for one in corrections]
+        targets = [tuple(target.add(one.target).tolist()) for one in corrections]
+        self.table = with_words(table, source, target)
+        self.merger = Merger(self.table, sources, weight)
+        self._find_function_words(model, set(chain(*sources)), set(chain(*targets)))
+        links = align_guided(list(map(self._clues, sources, targets))).to_lists()
+        latest = {}
+        for one, *pair, own in zip(corrections, sources, targets, links, strict=True):
+            aligned = pair[0], pair[1], _between_equals(own, list(chain(*one.pieces)), one.target)
+            for piece in cut_pair(aligned, list(map(len, one.pieces)), one.breaks):
+                latest[piece[0]] = piece
+        self.pairs: list[Aligned] = [
+            pair for pair in latest.values() if max(map(len, pair[:2])) <= MAX_PHRASE_WORDS
+        ]
+
+    def written(self, pair: Pair) -> WrittenPair:
+        source, target = self.table.source_vocabulary.words, self.table.target_vocabulary.words
+        return " ".join(source[word] for word in pair[0]), " ".join(
+            target[word] for word in pair[1]
+        )
+
+    def extract(self, sources: Sequence[Phrase]) -> Entries:
+        """What all the pairs say about the phrases of some, but for function words alone."""
+        table = self.table
+        settings = ExtractionSettings(
+            good_turing=False, hierarchical=table.hierarchical, max_singleton_length=_LONGEST
+        )
+        rows = [Ragged.from_rows([pair[side] for pair in self.pairs]) for side in (0, 1)]
+        packed = [[s << SHIFT | t for s, t in links] for _, _, links in self.pairs]
+        if not any(packed):
+            return {}
+        links, words = (
+            Ragged.from_rows(packed, np.uint32),
+            (table.source_vocabulary, table.target_vocabulary),
+        )
+        with tempfile.TemporaryDirectory() as scratch:
+            learnt = extract_table(
+                rows[0], rows[1], links, *words, settings, Executor(1), Path(scratch)
+            )
+            nodes = nodes_in(learnt.trie, sources).items()
+            return read_entries(learnt, {p: n for p, n in nodes if not self._common.issuperset(p)})
+
+    def _find_function_words(
+        self, model: TranslationModel, sources: set[int], targets: set[int]
+    ) -> None:
+        lexicon, words = Lexicon(model), self.table.source_vocabulary.words
+        self._common = {
+            word
+            for word in sources
+            if self.merger.evidence((word,)) > _LEAST_EVIDENCE
+            and lexicon.is_among_commonest(words[word], _FUNCTION_WORDS)
+        }
+        held, ids = model.system.language_models[0], np.array(sorted(targets), np.int64)
+        unigrams = held.ngrams.table.unigrams["log_prob"]
+        count = min(_FUNCTION_WORDS, len(unigrams) // _WORDS_PER_FUNCTION_WORD)
+        own = unigrams[held.encode(self.table.target_vocabulary.decode(ids))]
+        self.common_targets = set(ids[own > np.sort(unigrams)[-1 - count]].tolist())
+
+    def _clues(self, source: Phrase, target: Phrase) -> Clues:
+        source_words, target_words = (
+            self.table.source_vocabulary.words,
+            self.table.target_vocabulary.words,
+        )
+        stems = [target_words[word][:STEM_LETTERS] for word in target]
+        affinities = []
+        for word in source:
+            known, by_stem = self.merger.translations(word), defaultdict(float)
+            for other, affinity in known.items():
+                by_stem[target_words[other][:STEM_LETTERS]] += _OTHER_FORM * affinity
+            if word not in self._common:
+                by_stem[source_words[word][:STEM_LETTERS]] += _SAME_STEM
+            pairs = zip(target, stems, strict=True)
+            affinities.append([max(known.get(other, 0), by_stem[stem]) for other, stem in pairs])
+        return Clues(
+            np.array(affinities),
+            np.array([word in self._common for word in source]),
+            np.array([word in self.common_targets for word in target]),
+        )
+
+
+def _between_equals(
+    links: list[int], source: list[str], target: list[str]
+) -> list[tuple[int, int]]:
+    """As in training, a mark is linked only to a mark."""
+    pairs = (divmod(link, 1 << SHIFT) for link in links)
+    return [(s, t) for s, t in pairs if (source[s] in MARK_TOKENS) == (target[t] in MARK_TOKENS)]
