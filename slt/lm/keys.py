@@ -58,8 +58,8 @@ def pair_keys(first: Array, second: Array) -> Array:
 def span_keys(values: Array, starts: Array, stops: Array) -> Array:
     """A key for each `values[start:stop]`: equal for equal spans, and otherwise almost never."""
     keys = np.empty(len(starts), np.uint64)
-    bounds = (frozen(np.asarray(bound, np.int64)) for bound in (starts, stops))
-    _digest_spans(frozen(np.asarray(values, np.int32)), *bounds, keys)
+    starts, stops = (frozen(np.asarray(bound, np.int64)) for bound in (starts, stops))
+    _digest_spans(frozen(np.asarray(values, np.int32)), starts, stops, keys)
     return keys
 
 

@@ -13,9 +13,22 @@ from slt.training.encoding import Side
 from tests.tiny import table_of
 
 COUNTS = {
-    **{"aktion": 96, "aktions": 5, "akt": 22, "ion": 5, "plan": 71, "aktionsplan": 8},
-    **{"frei": 6, "tag": 9, "freitag": 8, "schule": 30, "buch": 30, "schulbuch": 1},
-    **{"den": 500, "tagden": 1, "buchplan": 2, "plantag": 60},
+    "aktion": 96,
+    "aktions": 5,
+    "akt": 22,
+    "ion": 5,
+    "plan": 71,
+    "aktionsplan": 8,
+    "frei": 6,
+    "tag": 9,
+    "freitag": 8,
+    "schule": 30,
+    "buch": 30,
+    "schulbuch": 1,
+    "den": 500,
+    "tagden": 1,
+    "buchplan": 2,
+    "plantag": 60,
 }
 
 
