@@ -14,6 +14,7 @@ from slt.decoder.chart.records import BEGIN_RULE, END_RULE
 from slt.decoder.chart.rules import stored_score
 from slt.decoder.chart.workspace import Workspace
 from slt.decoder.features.language_model import finish
+from slt.decoder.features.ngram_list import opened
 from slt.decoder.records import FROM_TABLE, NONE
 from slt.lm.table import NO_CONTEXT, NgramTable, advance, begin_state, try_word
 
@@ -21,7 +22,7 @@ from slt.lm.table import NO_CONTEXT, NgramTable, advance, begin_state, try_word
 @inline
 def score_way(search: Search, space: Workspace, way: Any, index: int, joined: Any) -> float:
     """What model `index` adds to the scores of a way's fillers. Leaves the boundary in `joined`."""
-    model, rule = search.language_models[index], space.rules[way["rule"]]
+    model, rule = opened(search.language_models[index]), space.rules[way["rule"]]
     steps = model.table_steps if rule["kind"] == FROM_TABLE else model.batch_steps
     longest, first, total = search.orders[index] - 1, rule["first_word"], 0.0
     joined["state"], joined["count"], joined["full"] = NO_CONTEXT, 0, longest == 0

@@ -44,23 +44,16 @@ def _fill(search: Search, space: Workspace, constituent: Any) -> None:
     state["stamp"] += 1
     for edge in range(constituent["first_edge"], constituent["end_edge"]):
         heap = _add_corner(space, heap, edge)
-    beam = max(0.0, state["beam"] - search.pruning.narrowing * constituent["deficit"])
-    limit = state["pop_limit"]
-    if constituent["label"] == len(space.labels) - 1:
-        limit = int(limit * search.pruning.glue_pops)
-        beam *= search.pruning.glue_beam
     threshold = -np.inf
-    for _ in range(limit):
-        if heap == NONE or space.ways[heap]["priority"] < threshold - search.pruning.slack:
+    for _ in range(constituent["pop_limit"]):
+        if heap == NONE or space.ways[heap]["priority"] < threshold:
             break
         number, heap = heap, pop(space.ways, heap)
         way, key = space.ways[number], _score(search, space, space.ways[number])
         if not way["score"] < threshold:
             _recombine(space, number, key, first)
-            threshold = max(threshold, way["score"] - beam)
-        heap = _add_neighbours(
-            space, heap, way, threshold - search.pruning.slack, search.pruning.trust
-        )
+            threshold = max(threshold, way["score"] - state["beam"])
+        heap = _add_neighbours(space, heap, way, threshold)
     _rank(space, constituent, first, threshold)
 
 
@@ -91,7 +84,7 @@ def _score(search: Search, space: Workspace, way: Any) -> Any:
     for index in range(len(search.language_models)):
         joined = space.boundaries[fresh, index]
         log_prob = score_way(search, space, way, index, joined)
-        way["score"] += search.language_models[index].weight * log_prob
+        way["score"] += search.language_models[index]["weight"] * log_prob
         key = fold(key, joined)
     return key
 
@@ -112,10 +105,9 @@ def _recombine(space: Workspace, number: int, key: Any, first: int) -> None:
 
 
 @inline
-def _add_neighbours(space: Workspace, heap: int, way: Any, floor: float, trust: float) -> int:
+def _add_neighbours(space: Workspace, heap: int, way: Any, floor: float) -> int:
     """Add the ways with the next rule, or with the next hypothesis in one gap."""
     gaps = space.edges[way["edge"]]["gaps"]
-    surprise = way["score"] - way["base"] - space.rules[way["rule"]]["estimate"]
     for axis in range(way["axis"], gaps):
         rule, base = way["rule"], way["base"]
         if axis == NONE:
@@ -128,8 +120,8 @@ def _add_neighbours(space: Workspace, heap: int, way: Any, floor: float, trust: 
                 continue
             base -= space.hypotheses[space.ranked[place]]["score"]
             base += space.hypotheses[space.ranked[place + 1]]["score"]
-        priority = base + space.rules[rule]["estimate"] + trust * surprise
-        if priority >= floor:
+        priority = base + space.rules[rule]["estimate"]
+        if not priority < floor:
             index, tails = allocate(space, WAYS, 1), allocate(space, TAILS, gaps)
             for gap in range(gaps):
                 space.tails[tails + gap] = space.tails[way["tails"] + gap] + (gap == axis)

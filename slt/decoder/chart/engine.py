@@ -10,7 +10,7 @@ from slt.core.arrays import Array, Ragged, frozen, offsets_of
 from slt.core.engine import Constraints, KBestLists, Weights
 from slt.core.errors import SltError
 from slt.core.lattice import Lattice
-from slt.decoder.batch import encode
+from slt.decoder.batch import Batch, encode
 from slt.decoder.beam import DEFAULT_SIZE
 from slt.decoder.chart.beam import ChartBeam
 from slt.decoder.chart.inputs import Labels, Pruning, Search
@@ -18,7 +18,7 @@ from slt.decoder.chart.search import decode_batch
 from slt.decoder.chart.system import GLUE, ChartSystem
 from slt.decoder.chart.workspace import RULES, Workspace, forget_rules, grown, new_workspace
 from slt.decoder.engine import _Extended, _weighted_sum
-from slt.decoder.features import phrase, recogniser
+from slt.decoder.features import ngram_list, phrase, recogniser
 from slt.decoder.features.language_model import LanguageModel, score_phrases
 from slt.decoder.records import EMPTY_ARC
 from slt.decoder.workspace import ArenaFull
@@ -52,7 +52,9 @@ class ChartDecoder:
         if k < 1:
             raise ValueError("k must be at least 1")
         with np.errstate(over="ignore", invalid="ignore"):
-            search, vocabulary = self._prepare(lattices, k, constraints or ())
+            batch = encode(self.system.table, lattices, constraints or ())
+            models = self._models(batch)  # The search has only their addresses.
+            search, vocabulary = self._prepare(lattices, k, batch, models)
             space = _run(search, self._workspace())
             lists = self._collect(space, len(lattices), vocabulary)
         self._idle.put(space)
@@ -72,28 +74,29 @@ class ChartDecoder:
     def _weights_of(self, names: Sequence[str]) -> Array:
         return np.array([self.weights[name] for name in names])
 
+    def _models(self, batch: Batch) -> list[LanguageModel]:
+        offsets, words = offsets_of(map(len, batch.own_targets)), list(chain(*batch.own_targets))
+        return [
+            LanguageModel(
+                model.ngrams.table,
+                model.steps,
+                score_phrases(model.ngrams.table, Ragged(offsets, model.encode(words))),
+                self.weights[model.name],
+                self._columns[model.name],
+            )
+            for model in self.system.language_models
+        ]
+
     def _prepare(
-        self, lattices: Sequence[Lattice], k: int, constraints: Sequence[Constraints]
+        self, lattices: Sequence[Lattice], k: int, batch: Batch, models: Sequence[LanguageModel]
     ) -> tuple[Search, Sequence[str]]:
         system, table, columns = self.system, self.system.table, self._columns
-        batch = encode(table, lattices, constraints)
         values = recogniser.arc_values(lattices, batch.arcs["word"] != EMPTY_ARC, system.arc_scores)
         arc_names = [*recogniser.NAMES, *system.arc_scores]
         batch.arcs["score"] = _weighted_sum(values, self._weights_of(arc_names))
 
         own_offsets = frozen(offsets_of(map(len, batch.own_targets)))
-        own_words = list(chain.from_iterable(batch.own_targets))
-        vocabulary = _Extended(table.target_vocabulary, own_words)
-        models = tuple(
-            LanguageModel(
-                model.ngrams.table,
-                model.steps,
-                score_phrases(model.ngrams.table, Ragged(own_offsets, model.encode(own_words))),
-                self.weights[model.name],
-                columns[model.name],
-            )
-            for model in system.language_models
-        )
+        vocabulary = _Extended(table.target_vocabulary, list(chain(*batch.own_targets)))
         names = [*table.score_names, *phrase.PENALTIES]
         search = Search(
             table.trie,
@@ -105,7 +108,7 @@ class ChartDecoder:
             Ragged(own_offsets, frozen(vocabulary.own_ids)),
             np.array(batch.own_kinds, np.uint8),
             phrase.PhraseScores(table.rows.scores, self._weights_of(names), columns[names[0]]),
-            models,
+            ngram_list.listed(models),
             np.array([model.ngrams.order for model in system.language_models], np.int64),
             recogniser.ArcScores(values, columns[arc_names[0]]),
             columns[GLUE],
@@ -119,15 +122,10 @@ class ChartDecoder:
             beam.pop_limit,
             beam.forest_margin * scale,
             beam.margin * scale,
-            beam.slack * scale,
             beam.label_limit,
             self.system.rule_limit or _NO_LIMIT,
             self.system.span_limit or _NO_LIMIT,
             k,
-            beam.narrowing,
-            beam.trust,
-            beam.glue_pops,
-            beam.glue_beam,
         )
 
     def _collect(self, space: Workspace, n_lattices: int, vocabulary: Sequence[str]) -> KBestLists:

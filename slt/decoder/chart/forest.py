@@ -1,5 +1,7 @@
 """Unpacks, from the top down, the rule applications that take part in a parse near the best."""
 
+from typing import Any
+
 import numpy as np
 
 from slt.core.jit import inline, subroutine
@@ -8,6 +10,12 @@ from slt.decoder.chart.inputs import Search
 from slt.decoder.chart.records import NOTHING_READ
 from slt.decoder.chart.workspace import CONSTITUENTS, EDGES, PARTS, TRAILS, Workspace, allocate
 from slt.decoder.records import EMPTY_ARC, NONE
+
+_DECAY = 4.5
+"""The natural log of the ratio of pops on the best parse to those at the margin."""
+
+_GLUE_FACTOR = 2
+"""Glued prefixes are few, and every translation is made of them, so they get more pops."""
 
 
 @subroutine
@@ -35,12 +43,25 @@ def _unpack(search: Search, space: Workspace, number: int) -> None:
         index = done["sibling"]
 
     constituent["first_edge"] = space.used[EDGES]
-    while heap != NONE and space.used[EDGES] - constituent["first_edge"] < state["pop_limit"]:
+    constituent["pop_limit"] = _pop_limit(space, constituent)
+    for _ in range(constituent["pop_limit"]):
+        if heap == NONE:
+            break
         trail = space.trails[heap]
         heap, parts = _follow(space, pop(space.trails, heap), heap, floor)
         deficit = constituent["deficit"] + constituent["inside"] - trail["priority"]
         _add_edge(search, space, trail["rule"], parts, deficit)
     constituent["end_edge"] = space.used[EDGES]
+
+
+@inline
+def _pop_limit(space: Workspace, constituent: Any) -> int:
+    state = space.state[0]
+    if constituent["label"] == len(space.labels) - 1:
+        return int(_GLUE_FACTOR * state["pop_limit"])
+    distance = constituent["deficit"] / state["forest_beam"]
+    share = np.exp(-_DECAY * distance) if distance > 0 else 1.0
+    return max(1, int(share * state["pop_limit"]))
 
 
 @inline

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from slt.core.arrays import Array, Ragged
-from slt.decoder.features.language_model import LanguageModel
 from slt.decoder.features.phrase import PhraseScores
 from slt.decoder.features.recogniser import ArcScores
 from slt.phrases.table import Rows
@@ -16,15 +15,10 @@ class Pruning(NamedTuple):
     pop_limit: int
     forest_beam: float
     beam: float
-    slack: float
     label_limit: int
     rule_limit: int
     span_limit: int
     k: int
-    narrowing: float
-    trust: float
-    glue_pops: float
-    glue_beam: float
 
 
 class Labels(NamedTuple):
@@ -35,8 +29,6 @@ class Labels(NamedTuple):
 
 
 class Search(NamedTuple):
-    """The kernel is compiled for each number of language models."""
-
     trie: Trie
     rows: Rows
     labels: Labels
@@ -48,7 +40,7 @@ class Search(NamedTuple):
     own_kinds: Array  # uint8 [own translations]
 
     phrase: PhraseScores
-    language_models: tuple[LanguageModel, ...]
+    language_models: Array  # from `ngram_list.listed`
     orders: Array  # int64 [language models]
     recogniser: ArcScores
     glue_column: int

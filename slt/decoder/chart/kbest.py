@@ -13,7 +13,7 @@ from slt.core.jit import inline, subroutine
 from slt.decoder.chart.heap import pop, push
 from slt.decoder.chart.inputs import Search
 from slt.decoder.chart.rules import target_word
-from slt.decoder.chart.workspace import DERIVATIONS, SLOTS, TAILS, Workspace, allocate, require
+from slt.decoder.chart.workspace import DERIVATIONS, TAILS, Workspace, allocate
 from slt.decoder.records import NONE
 from slt.decoder.workspace import claim_slot
 
@@ -114,9 +114,8 @@ def _add_neighbours(space: Workspace, spent: Any) -> int:
 def _list_if_distinct(search: Search, space: Workspace, number: int) -> bool:
     derivation = space.derivations[number]
     _summarise(search, space, derivation)
-    require(space, SLOTS, 2 * space.used[DERIVATIONS])
     key = mix(mix(derivation["digest"], 0), derivation["hypothesis"])
-    if claim_slot(space.slots, key, space.state[0]["stamp"], number) != number:
+    if claim_slot(space.seen, key, space.state[0]["stamp"], number) != number:
         return False
     hypothesis = space.hypotheses[derivation["hypothesis"]]
     if hypothesis["first_derivation"] == NONE:

@@ -119,8 +119,11 @@ def _link(
         item["side"], item["closed"], item["links"] = side, closed, NONE
         item["sibling"], node["dotted"] = node["dotted"], number
         state["furthest"] = max(state["furthest"], end)
-    item, index = space.dotted[number], allocate(space, LINKS, 1)
-    link, inside = space.links[index], space.dotted[before]["inside"] + score
+    item, inside = space.dotted[number], space.dotted[before]["inside"] + score
+    if number != fresh and inside < item["inside"] - state["forest_beam"]:
+        return int(number)
+    index = allocate(space, LINKS, 1)
+    link = space.links[index]
     link["inside"], link["before"], link["symbol"] = inside, before, symbol
     link["sibling"], item["links"] = item["links"], index
     if number == fresh or inside > item["inside"]:

@@ -74,6 +74,7 @@ CONSTITUENT = _record(  # a label between two nodes
     completions=_INDEX,
     longer=_INDEX,  # the next with the same start and label
     next_label=_INDEX,
+    pop_limit=_INDEX,
     first_edge=_INDEX,
     end_edge=_INDEX,
     first_ranked=_INDEX,

@@ -8,6 +8,7 @@ from slt.core.sorting import sort_descending
 from slt.decoder.chart.inputs import Search
 from slt.decoder.chart.workspace import KEYS, LAYOUTS, RULES, Workspace, allocate, require
 from slt.decoder.features import language_model, phrase
+from slt.decoder.features.ngram_list import opened
 from slt.decoder.records import FROM_TABLE, NONE
 
 
@@ -52,7 +53,8 @@ def _terminals(search: Search, first: int, end: int) -> tuple[int, float]:
     for position in range(first, end):
         if not search.labels.is_gap[search.rows.targets.values[position]]:
             length += 1
-            for model in search.language_models:
+            for listed in search.language_models:
+                model = opened(listed)
                 estimate += model.weight * stored_score(model.table_steps, position, end)
     return length, estimate
 
@@ -71,8 +73,8 @@ def own_rules(search: Search, space: Workspace, number: int) -> int:
     first_word = search.own_targets.offsets[number]
     length = search.own_targets.offsets[number + 1] - first_word
     score = estimate = phrase.weigh(search.phrase, kind, number, length)
-    for model in search.language_models:
-        estimate += language_model.estimate(model, kind, first_word, length)
+    for listed in search.language_models:
+        estimate += language_model.estimate(opened(listed), kind, first_word, length)
     first = allocate(space, RULES, len(labels))
     for index in range(len(labels)):
         rule = space.rules[first + index]

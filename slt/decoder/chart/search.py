@@ -19,11 +19,11 @@ def decode_batch(search: Search, space: Workspace) -> None:
     state, pruning = space.state[0], search.pruning
     require(space, LIST_ENDS, len(search.arc_offsets))
     for lattice in range(state["lattices"], len(search.arc_offsets) - 1):
-        parse(search, space, search.arc_offsets[lattice], search.arc_offsets[lattice + 1])
         state["pop_limit"] = pruning.pop_limit
         state["forest_beam"], state["beam"] = pruning.forest_beam, pruning.beam
         row, count = space.list_ends[lattice], 0
         for _ in range(2):
+            parse(search, space, search.arc_offsets[lattice], search.arc_offsets[lattice + 1])
             count = _search(search, space, row)
             if count == pruning.k:
                 break

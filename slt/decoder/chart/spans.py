@@ -8,8 +8,9 @@ from slt.decoder.chart.workspace import NODES, Workspace, require
 from slt.decoder.features.recogniser import heard
 from slt.decoder.records import EMPTY_ARC, NONE
 
-_NODES_PER_WORD = 4
-"""A rule spans at most this many nodes for each word of the span limit. Few lattices have more."""
+_ARCS_PER_WORD = 6
+"""A rule spans about this many arcs for each word of the span limit, at most. That bounds the time
+that a dense lattice takes."""
 
 
 @inline
@@ -35,10 +36,10 @@ def mark_reach(search: Search, space: Workspace, start: int) -> int:
     """
     stamp, limit = space.state[0]["stamp"], search.pruning.span_limit
     space.nodes[start]["reached"], space.nodes[start]["width"] = stamp, 0
-    number, reach, room = start, start, _NODES_PER_WORD * limit
+    number, reach, room = start, start, _ARCS_PER_WORD * limit
     while number < space.state[0]["final"] and number <= reach:
         node, end_arc = space.nodes[number], space.nodes[number + 1]["first_arc"]
-        if number > start and (node["wall"] or room == 0):
+        if number > start and (node["wall"] or room <= 0):
             return number
         if node["reached"] == stamp:
             best = -np.inf
@@ -51,6 +52,6 @@ def mark_reach(search: Search, space: Workspace, start: int) -> int:
                 if width <= limit and (head["reached"] != stamp or width < head["width"]):
                     head["reached"], head["width"] = stamp, width
                     reach = max(reach, arc["head"])
-            room -= 1
+            room -= end_arc - node["first_arc"]
         number += 1
     return reach

@@ -21,10 +21,14 @@ GLUE = "glue"
 
 # All other features start at 0.
 _STARTING_WEIGHTS = {
-    **dict(zip(MOSES_SCORES, (0.2, 0.2, 0.2, 0.2), strict=True)),
-    **{"word_penalty": -1.0, "phrase_penalty": 0.2, "unknown_words": 1.0, GLUE: 0.0},
+    **dict(zip(MOSES_SCORES, (0.2, 0.05, 0.27, 0.07), strict=True)),
+    "has_gaps": 0.1,
+    "word_penalty": -0.6,
+    "phrase_penalty": -0.2,
+    "unknown_words": 1.0,
+    GLUE: 0.1,
 }
-_LANGUAGE_MODEL_WEIGHT = 0.5
+_LANGUAGE_MODEL_WEIGHT = 0.24
 
 _UNKNOWN_LABELS, _UNKNOWN_LABEL_SHARE = 8, 0.03
 

@@ -56,6 +56,7 @@ class Workspace(NamedTuple):
     labels: Array  # LABEL [labels + 1]; the last is that of the glue rules
     places: Array
     boundaries: Array  # BOUNDARY [hypotheses, language models]
+    seen: Array  # SLOT [2 * derivations], for distinct ones
     features: Array  # float64 [candidates, features]
     visits: Array  # VISIT [2 * nodes], a stack
     items: Array  # int32 [keys]
@@ -66,8 +67,15 @@ PARTS, TRAILS, EDGES, WAYS, TAILS, HYPOTHESES, RANKED, DERIVATIONS = range(6, 14
 WORDS, PATH, ALIGNMENT, PHRASES, ROWS, CANDIDATES, LIST_ENDS = range(14, 21)
 NODES, SLOTS, KEYS, _N_ARENAS = range(21, 25)
 
-_COMPANIONS = {HYPOTHESES: "boundaries", CANDIDATES: "features", NODES: "visits", KEYS: "items"}
-_SMALL, _MEDIUM, _RULE_CACHE = 1 << 10, 1 << 14, 1 << 21
+_COMPANIONS = {
+    HYPOTHESES: "boundaries",
+    DERIVATIONS: "seen",
+    CANDIDATES: "features",
+    NODES: "visits",
+    KEYS: "items",
+}
+_SMALL, _MEDIUM, _LARGE, _RULE_CACHE = 1 << 12, 1 << 14, 1 << 18, 1 << 21
+_GROWTH = 4
 
 
 def new_workspace(
@@ -85,14 +93,14 @@ def new_workspace(
         "ways": records.WAY,
         "hypotheses": records.HYPOTHESIS,
         "derivations": records.DERIVATION,
-        "candidates": records.CANDIDATE,
         **dict.fromkeys(("layouts", "tails", "ranked", "words", "path", "rows"), np.dtype("i4")),
     }
     space = Workspace(
-        **{name: np.zeros(_MEDIUM, kind) for name, kind in kinds.items()},
+        **{name: np.zeros(_LARGE, kind) for name, kind in kinds.items()},
         rules=np.zeros(_RULE_CACHE, records.RULE),
-        alignment=np.zeros((_MEDIUM, 2), np.int32),
-        phrases=np.zeros((_MEDIUM, 4), np.int32),
+        alignment=np.zeros((_LARGE, 2), np.int32),
+        phrases=np.zeros((_LARGE, 4), np.int32),
+        candidates=np.zeros(_MEDIUM, records.CANDIDATE),
         list_ends=np.zeros(_SMALL, np.int64),
         nodes=np.zeros(_SMALL, records.NODE),
         slots=np.zeros(_SMALL, SLOT),
@@ -103,7 +111,8 @@ def new_workspace(
         rules_of=np.zeros(n_sides, np.int32),
         labels=np.zeros(n_labels + 1, records.LABEL),
         places=np.zeros(MAX_PHRASE_WORDS + 1, records.PLACE),
-        boundaries=np.zeros((_MEDIUM, n_language_models), records.BOUNDARY),
+        boundaries=np.zeros((_LARGE, n_language_models), records.BOUNDARY),
+        seen=np.zeros(2 * _LARGE, SLOT),
         features=np.zeros((_MEDIUM, n_features)),
         visits=np.zeros(2 * _SMALL, records.VISIT),
         items=np.zeros(_SMALL, np.int32),
@@ -128,13 +137,20 @@ def forget_rules(space: Workspace) -> None:
 
 
 def grown(space: Workspace, arena: int) -> Workspace:
-    """The workspace with twice the room in one arena. What it holds is kept."""
-    names = filter(None, (Workspace._fields[arena], _COMPANIONS.get(arena)))
-    arrays = {name: getattr(space, name) for name in names}
-    space.sizes[arena] *= 2
-    return space._replace(
-        **{name: np.concatenate([old, np.zeros_like(old)]) for name, old in arrays.items()}
-    )
+    """The workspace with more room in an arena. Rules and output are kept.
+
+    The lattice in hand must be begun again, so those that would fill up next grow as well.
+    """
+    crowded = [n for n in range(DOTTED, WORDS) if _GROWTH * space.used[n] > space.sizes[n]]
+    larger = {}
+    for number in {arena, *crowded}:
+        space.sizes[number] *= _GROWTH
+        for name in filter(None, (Workspace._fields[number], _COMPANIONS.get(number))):
+            old = getattr(space, name)
+            larger[name] = np.zeros((_GROWTH * len(old), *old.shape[1:]), old.dtype)
+            if not DOTTED <= number < WORDS:
+                larger[name][: len(old)] = old
+    return space._replace(**larger)
 
 
 @inline

@@ -164,7 +164,7 @@ def test_results_depend_on_no_batch_thread_or_arena(monkeypatch):
     system, _ = random_system(rng, "ABC", span_limit=6)
     lattices = [random_lattice(rng, rng.randint(1, 25)) for _ in range(30)]
     expected = list(system.engine(8).decode(lattices, 10))
-    for name in ("_SMALL", "_MEDIUM", "_RULE_CACHE"):
+    for name in ("_SMALL", "_MEDIUM", "_LARGE", "_RULE_CACHE"):
         monkeypatch.setattr(workspace, name, 4)
     engine = system.engine(8)
     with ThreadPoolExecutor(2) as threads:
