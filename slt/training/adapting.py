@@ -11,12 +11,12 @@ from slt.core.progress import log, task
 from slt.decoder.system import PhraseSystem
 from slt.model import folder
 from slt.model.model import TRANSLATION, Model
+from slt.model.number_check import lost_numbers
 from slt.model.translation import TranslationModel
 from slt.phrases.editing import Pair
 from slt.training.corrections import WrittenPair, tokenise
 from slt.training.lesson import Lesson
 from slt.training.teaching import teach
-from slt.training.winning import Trials
 
 WEIGHT = 30.0
 """A correction counts as so many occurrences of its phrases in training."""
@@ -78,18 +78,17 @@ def adapt_translation(
         raise SltError("the corrections have no sentence with words on both sides")
     with task("Learning the corrections"):
         lesson = Lesson(model, tokenised, weight)
-        goals, before = (
-            [pair[:2] for pair in lesson.pairs],
-            Trials(model, lesson.merger, lesson.table),
-        )
-        lost = before.lost(goals)
+        lost = [pair[:2] for pair in lesson.pairs if lesson.given[pair[0]] != pair[1]]
         failed, terms = lost, list[Pair]()
-        if wrong := [pair for pair in lost if not before.is_hopeless(pair)]:
-            model, terms, failed = teach(model, lesson, wrong, before)
+        if wrong := [pair for pair in lost if not lesson.before.is_hopeless(pair)]:
+            model, terms, failed = teach(model, lesson, wrong)
     for source, _ in map(lesson.written, failed):
         log.warning(f"The model could not learn the translation of {excerpt(source)}.")
+    for source, target in map(lesson.written, wrong):
+        if lost_numbers(source.split(), target.split(), model.target.language):
+            log.warning(f"Translations keep their numbers, so {excerpt(target)} will not be given.")
     learnt = len(set(lost) - set(failed))
-    known = len(goals) - learnt - len(failed)
+    known = len(lesson.pairs) - learnt - len(failed)
     return model, Adapted(learnt, known, len(failed), list(map(lesson.written, terms)))
 
 

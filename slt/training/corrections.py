@@ -1,7 +1,9 @@
 """A reviewer's corrections in a model's own tokens."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, pairwise
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from slt.core.tokens import mend_words
 from slt.lattices.paths import best_path
 from slt.model.fitting import Fitter
 from slt.model.translation import TranslationModel
+from slt.phrases.editing import Pair
 from slt.phrases.merging import Aligned
 from slt.training.encoding import encode_side
 from slt.training.placement import closed_marks, with_marks
@@ -81,18 +84,26 @@ def _targets(
     return [(row, [token in (".", ",", "?", "!") for token in row]) for row in rows]
 
 
-def cut_pair(pair: Aligned, lengths: Sequence[int], breaks: Sequence[bool]) -> list[Aligned]:
-    """Pairs whose sources have these lengths. The target is cut where the fewest links cross."""
+def cut_pair(pair: Aligned, pieces: Sequence[Pair], breaks: Sequence[bool]) -> list[Aligned]:
+    """A pair for each of the source's `pieces`, which come with the model's own translations.
+
+    The target is cut where two of those meet, so that a sentence that was learnt stays so.
+    Otherwise it is cut where the fewest links cross, and by preference at a mark.
+    """
     source, target, links = pair
-    bounds, cuts = list(accumulate(lengths, initial=0)), [0]
-    if len(target) < len(lengths):
+    bounds, cuts = list(accumulate((len(piece) for piece, _ in pieces), initial=0)), [0]
+    if len(target) < len(pieces):
         return []
-    for number, bound in enumerate(bounds[1:-1], 1):
-        places = range(cuts[-1] + 1, len(target) - (len(lengths) - number) + 1)
-        costs = [
-            sum((s < bound) != (t < at) for s, t in links) - 1.5 * breaks[at - 1] for at in places
-        ]
-        cuts.append(places[int(np.argmin(costs))])
+
+    def cost(number: int, at: int) -> float:
+        before, after = pieces[number - 1][1], pieces[number][1]
+        matches = (target[cuts[-1] : at] == before) + (target[at : at + len(after)] == after)
+        crossing = sum((s < bounds[number]) != (t < at) for s, t in links)
+        return -inf if matches == 2 else crossing - 1.5 * breaks[at - 1] - matches
+
+    for number in range(1, len(pieces)):
+        places = range(cuts[-1] + 1, len(target) - (len(pieces) - number) + 1)
+        cuts.append(min(places, key=partial(cost, number)))
     return [
         (source[a:b], target[c:d], [(s - a, t - c) for s, t in links if a <= s < b and c <= t < d])
         for (a, b), (c, d) in zip(pairwise(bounds), pairwise([*cuts, len(target)]), strict=True)

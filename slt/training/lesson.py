@@ -22,6 +22,7 @@ from slt.phrases.extraction import ExtractionSettings, extract_table
 from slt.phrases.merging import Aligned, Merger
 from slt.phrases.table import MAX_PHRASE_WORDS
 from slt.training.corrections import Correction, WrittenPair, cut_pair
+from slt.training.winning import Trials
 
 _LONGEST = ExtractionSettings.max_length
 _FUNCTION_WORDS, _LEAST_EVIDENCE, _WORDS_PER_FUNCTION_WORD = 150, 100, 50
@@ -30,36 +31,41 @@ _SAME_STEM = 0.1  # an affinity
 
 
 class Lesson:
-    """`table` is the model's, with the new words. `pairs` have its ids, and distinct sources."""
+    """`table` is the model's, with the new words. `pairs` have its ids, and distinct sources.
+
+    `given` has what the model makes of each of those, and `before` tries the model as it is.
+    """
 
     def __init__(
         self, model: TranslationModel, corrections: Sequence[Correction], weight: float
     ) -> None:
         table = model.system.table
-        source, target = (
-            Vocabulary(table.source_vocabulary.words),
-            Vocabulary(table.target_vocabulary.words),
-        )
-        sources = [tuple(source.add(list(chain(*one.pieces))).tolist()) for one in corrections]
+        source = Vocabulary(table.source_vocabulary.words)
+        target = Vocabulary(table.target_vocabulary.words)
+        pieces = [[tuple(source.add(own).tolist()) for own in one.pieces] for one in corrections]
+        sources = [tuple(chain(*own)) for own in pieces]
         targets = [tuple(target.add(one.target).tolist()) for one in corrections]
         self.table = with_words(table, source, target)
         self.merger = Merger(self.table, sources, weight)
+        self.before = Trials(model, self.merger, self.table)
+        distinct = list(dict.fromkeys(chain(*pieces)))
+        self.given = dict(zip(distinct, self.before.translate(distinct), strict=True))
+
         self._find_function_words(model, set(chain(*sources)), set(chain(*targets)))
-        links = align_guided(list(map(self._clues, sources, targets))).to_lists()
-        latest = {}
-        for one, *pair, own in zip(corrections, sources, targets, links, strict=True):
-            aligned = pair[0], pair[1], _between_equals(own, list(chain(*one.pieces)), one.target)
-            for piece in cut_pair(aligned, list(map(len, one.pieces)), one.breaks):
-                latest[piece[0]] = piece
+        links, latest = align_guided(list(map(self._clues, sources, targets))).to_lists(), {}
+        for number, one in enumerate(corrections):
+            own = _between_equals(links[number], list(chain(*one.pieces)), one.target)
+            given = [(piece, self.given[piece]) for piece in pieces[number]]
+            for pair in cut_pair((sources[number], targets[number], own), given, one.breaks):
+                latest[pair[0]] = pair
         self.pairs: list[Aligned] = [
             pair for pair in latest.values() if max(map(len, pair[:2])) <= MAX_PHRASE_WORDS
         ]
 
     def written(self, pair: Pair) -> WrittenPair:
-        source, target = self.table.source_vocabulary.words, self.table.target_vocabulary.words
-        return " ".join(source[word] for word in pair[0]), " ".join(
-            target[word] for word in pair[1]
-        )
+        sides = zip((self.table.source_vocabulary, self.table.target_vocabulary), pair, strict=True)
+        source, target = (" ".join(known.words[word] for word in ids) for known, ids in sides)
+        return source, target
 
     def extract(self, sources: Sequence[Phrase]) -> Entries:
         """What all the pairs say about the phrases of some, but for function words alone."""

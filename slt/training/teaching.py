@@ -27,14 +27,14 @@ _TEXT_WEIGHT, _MOST_TEXT_SHARE = 10, 0.1
 
 
 def teach(
-    model: TranslationModel, lesson: Lesson, wrong: list[Pair], before: Trials
+    model: TranslationModel, lesson: Lesson, wrong: list[Pair]
 ) -> tuple[TranslationModel, list[Pair], list[Pair]]:
     """The new model, its new terms, and the sentences that it still translates otherwise.
 
-    `wrong` are the lesson's pairs that are to be learnt, and `before` translates as `model` does.
+    `wrong` are the lesson's pairs that are to be learnt.
     """
     merger, learnt = lesson.merger, lesson.extract([source for source, _ in wrong])
-    terms = find_terms(lesson, learnt, dict(zip(wrong, before.translate(wrong), strict=True)))
+    terms = find_terms(lesson, learnt, wrong)
     margins = {term.pair: _MARGIN * term.replaces_a_word for term in terms}
     merger.merge(learnt, lesson.pairs)
     _keep_compounds(model, lesson, wrong)

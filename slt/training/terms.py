@@ -1,7 +1,7 @@
 """Finds the words and fixed phrases that a reviewer wants translated otherwise everywhere."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from slt.alignment.classes import STEM_LETTERS
@@ -19,15 +19,13 @@ class Term(NamedTuple):
     """The model had a translation, and not just another form of this one."""
 
 
-def find_terms(lesson: Lesson, learnt: Entries, given: Mapping[Pair, Phrase]) -> list[Term]:
-    """`given` has what the model made of each sentence that it got wrong.
-
-    A term was put in by the reviewer, and the corrections agree on it and outweigh training.
-    """
+def find_terms(lesson: Lesson, learnt: Entries, wrong: Sequence[Pair]) -> list[Term]:
+    """The reviewer put a term into a `wrong` sentence, and its corrections outweigh training."""
     words, merger = lesson.table.target_vocabulary.words, lesson.merger
     majorities, longest = _majorities(lesson, learnt), max(map(len, learnt), default=0)
     terms: dict[Pair, Term] = {}
-    for (sentence, right), old in given.items():
+    for sentence, right in wrong:
+        old = lesson.given[sentence]
         stems = {words[word][:STEM_LETTERS] for word in old if word >= 0}
         light = len(set(right) - set(old)) <= max(_LIGHT_EDIT_WORDS, _LIGHT_EDIT_SHARE * len(right))
         for source in filter(majorities.__contains__, parts_of(sentence, longest)):
@@ -48,8 +46,10 @@ def _majorities(lesson: Lesson, learnt: Entries) -> dict[Phrase, tuple[Phrase, i
     for source, target, _ in lesson.pairs:
         for part in parts_of(source, longest):
             targets_of[part].append(target)
-    found = {}
+    found, words = {}, lesson.table.source_vocabulary.words
     for source, rows in learnt.items():
+        if any(words[word].isdigit() for word in source):
+            continue
         votes = {
             target: sum(contains(whole, target) for whole in targets_of[source])
             for target, entry in rows.items()

@@ -45,10 +45,10 @@ class Trials:
         if not self._columns.any():
             raise SltError("none of the model's translation scores has a positive weight; tune it")
 
-    def translate(self, pairs: Sequence[Pair]) -> list[Phrase]:
+    def translate(self, sources: Sequence[Phrase]) -> list[Phrase]:
         """What the model makes of each source. A copied word may have no id, and is then -1."""
         engine, words = self._model.whole_engine(), self._sources.words
-        lattices = (Lattice.from_words([words[word] for word in source]) for source, _ in pairs)
+        lattices = (Lattice.from_words([words[word] for word in source]) for source in sources)
         return [
             tuple(self._targets.encode(candidates[0].words).tolist())
             for batch in batched(lattices, _BATCH)
@@ -57,7 +57,7 @@ class Trials:
 
     def lost(self, pairs: Sequence[Pair], fits: Test = eq) -> list[Pair]:
         """The pairs whose source gives what does not fit their target."""
-        found = self.translate(pairs)
+        found = self.translate([source for source, _ in pairs])
         return [pair for pair, own in zip(pairs, found, strict=True) if not fits(own, pair[1])]
 
     def is_hopeless(self, pair: Pair) -> bool:

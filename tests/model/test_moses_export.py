@@ -1,7 +1,8 @@
 import os
+import random
 import subprocess
 import sys
-from dataclasses import make_dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,9 @@ from slt.model.moses_export import export_moses
 from slt.model.moses_import import import_moses
 from slt.model.text_form import TextForm
 from slt.model.translation import TranslationModel
+from slt.rescoring.engine import Rescoring
+from tests.decoder.chart.oracle import random_system as random_chart_system
+from tests.decoder.oracle import random_system
 from tests.phrases.oracle import assert_same, entries, extract
 from tests.phrases.test_extraction import random_corpus
 
@@ -77,13 +81,18 @@ def test_what_moses_cannot_hold_is_refused_by_name(tmp_path):
     table = table.with_reordering("class_", table.rows.reordering_of, table.rows.reorderings)
     with pytest.raises(SltError, match="cannot hold this model's reordering model class_"):
         export_moses(replace(model, system=model.system.with_table(table)), tmp_path / "moses")
-    extended = make_dataclass(
-        "Extended", [("ranker", str, None)], bases=(TranslationModel,), frozen=True
-    )
-    with pytest.raises(SltError, match="cannot hold this model's ranker;"):
-        export_moses(extended(**vars(model), ranker="a later stage"), tmp_path / "moses")
+    sequential, _ = random_system(random.Random(0), n_sequence_models=1)
+    first, second = model.system.language_models
+    mapped = replace(model.system, language_models=[first, replace(second, mapping=object())])
+    for name, changes in {
+        "sequences, .*feature sequence0": {"system": sequential},
+        "language model lm_2": {"system": mapped},
+        "chart system": {"system": random_chart_system(random.Random(0))[0]},
+        "rescoring": {"rescoring": Rescoring.build([])},
+    }.items():
+        with pytest.raises(SltError, match=f"cannot hold this model's .*{name}"):
+            export_moses(replace(model, **changes), tmp_path / "moses")
     assert not any(tmp_path.iterdir())
-    export_moses(extended(**vars(model)), tmp_path / "moses")
 
 
 def test_escapes_are_added_only_where_needed(tmp_path):

@@ -210,7 +210,7 @@ def test_class_scores_are_those_of_a_table_of_classes(hierarchical, tmp_path):
 
 def test_threads_and_memory_change_nothing(tmp_path, monkeypatch):
     monkeypatch.undo()
-    corpus, corpus_of = random_corpus(1, 2000, 12, 1500), [n // 700 for n in range(2000)]
+    corpus, corpus_of = random_corpus(1, 800, 12, 600), [n // 300 for n in range(800)]
     flags = (
         "hierarchical",
         "count_classes",

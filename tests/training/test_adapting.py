@@ -1,3 +1,4 @@
+import random
 import shutil
 from dataclasses import replace
 from math import exp
@@ -8,19 +9,25 @@ import pytest
 from slt import Translator, train
 from slt.core.arrays import Ragged
 from slt.core.errors import SltError
+from slt.core.lattice import Lattice
 from slt.core.text import bare
 from slt.model.model import Model
+from slt.model.text_form import TextForm
+from slt.model.translation import TranslationModel
+from slt.rescoring.engine import Rescoring
 from slt.review.project import Project
 from slt.training.adapting import adapt, adapt_translation
 from slt.training.corrections import cut_pair
 from slt.training.recipe import Recipe
+from tests.decoder.chart.oracle import random_system as random_chart_system
+from tests.decoder.oracle import random_system
 
 NEW_WORD = "Anna sees the flux capacitor today.", "Anna sieht den Fluxkompensator heute."
 OTHER_WORD = "Boris paints the chair often.", "Boris malt den Sessel oft."
 FREE = "Clara likes the king now.", "Jetzt hat Clara den König gern."
 
 
-@pytest.fixture(scope="module", params=["after", "inside"])
+@pytest.fixture(scope="module", params=["before", "inside"])
 def original(request, pairs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("adapting")
     (folder / "toy.tsv").write_text("".join(f"{s}\t{t}\n" for s, t in pairs[:300]), "utf-8")
@@ -118,8 +125,25 @@ def test_further_columns_and_reordering_models_get_values(original):
 
 def test_a_pair_is_cut_where_fewest_links_cross():
     pair = (1, 2, 3), (4, 5, 6, 7), [(0, 0), (1, 1), (2, 3)]
-    first, second = cut_pair(pair, [2, 1], [False, False, True, False])
+    first, second = cut_pair(pair, [((1, 2), (9,)), ((3,), (9,))], [False, False, True, False])
     assert (first, second) == (((1, 2), (4, 5, 6), [(0, 0), (1, 1)]), ((3,), (7,), [(0, 0)]))
+    as_learnt = [((1, 2), (4,)), ((3,), (5, 6, 7))]
+    assert [one[:2] for one in cut_pair(pair, as_learnt, [False, False, True, False])] == as_learnt
+
+
+def test_a_system_with_every_kind_of_model_learns():
+    system, _ = random_system(random.Random(1), 2, hierarchical=True, n_sequence_models=2)
+    system = system.with_weights({name: abs(weight) for name, weight in system.weights.items()})
+    model = TranslationModel(TextForm("en"), TextForm("de"), system, rescoring=Rescoring.build([]))
+    model, done = adapt_translation(model, [("a b novel c", "z neu x x y")])
+    (found,) = model.whole_engine().decode([Lattice.from_words(["a", "b", "novel", "c"])])
+    assert (done.learnt, " ".join(found[0].words)) == (1, "z neu x x y")
+
+
+def test_a_chart_system_is_refused():
+    system, _ = random_chart_system(random.Random(0))
+    with pytest.raises(SltError, match="chart system"):
+        adapt_translation(TranslationModel(TextForm("en"), TextForm("de"), system), [FREE])
 
 
 def test_the_command_reads_projects_tables_and_pairs_into_a_copy(original, write, slt, tmp_path):
