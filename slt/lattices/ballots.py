@@ -17,7 +17,7 @@ from slt.lattices.network import to_network
 from slt.lattices.numerals import LONGEST, key_of, spells
 from slt.lattices.rewrite import rewrite
 
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]|[^\u3040-\u30ff\u3400-\u9fff]+")
+UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]|[^\u3040-\u30ff\u3400-\u9fff]+")
 _USUAL_CONFIDENCE = 0.9
 _LOOP_WEIGHT = 0.05
 _LONGEST_PERIOD = 40  # words
@@ -93,7 +93,7 @@ def likeliest(ballots: Sequence[Ballot]) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def _tokens(word: str) -> tuple[str, ...]:
     """Bare words. Chinese and Japanese, whose word boundaries are opinions, go by character."""
-    return tuple(part for token in bare_tokens(word) for part in _UNSPACED.findall(token))
+    return tuple(part for token in bare_tokens(word) for part in UNSPACED.findall(token))
 
 
 def _written_parts(tokens: Lattice) -> tuple[list[str], dict[int, str]]:
@@ -117,7 +117,7 @@ def _parts(text: str) -> tuple[str, ...]:
     starts, place = [], 0
     plain = text.translate(dict.fromkeys(map(ord, APOSTROPHES), "'"))
     for token in cased_tokens(text):
-        for part in _UNSPACED.findall(token):
+        for part in UNSPACED.findall(token):
             if (found := plain.find(part, place)) < 0:
                 return (text,)
             starts.append(plain.rfind(" ", place, found) + 1 or found)

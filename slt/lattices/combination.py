@@ -86,9 +86,9 @@ def _text(lattice: Lattice) -> str:
     return " ".join(lattice.written or lattice.words)
 
 
-def _style(system: _System) -> tuple[bool, bool]:
-    """Whether it writes case, and whether marks. Some write only `I`, names and `U.S.`."""
-    text = " ".join(map(_text, system.segments))
+def style_of(lines: Iterable[str]) -> tuple[bool, bool]:
+    """Whether a system writes case, and whether marks. Some write only `I`, names and `U.S.`."""
+    text = " ".join(lines)
     words = text.split()
     marked = sum(word.endswith(tuple(".,?!")) and not is_abbreviation(word) for word in words)
     punctuated = marked * _WORDS_PER_MARK >= len(words) or "。" in text
@@ -119,7 +119,7 @@ def _voters(systems: list[_System], edits: Array) -> list[Voter]:
     usual = np.median(edits[np.triu_indices(len(systems), 1)])
     novelty = np.clip((edits + _PRIOR_EDITS) / (usual + _PRIOR_EDITS), _LEAST_NOVELTY, 1.0)
     return [
-        Voter(weight, row, *_style(system), system.score_name)
+        Voter(weight, row, *style_of(map(_text, system.segments)), system.score_name)
         for weight, row, system in zip(weights.tolist(), novelty.tolist(), systems, strict=True)
     ]
 
