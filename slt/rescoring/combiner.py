@@ -22,12 +22,14 @@ from slt.rescoring.confusion import (
     networks_of,
 )
 from slt.rescoring.confusion_search import Paths, search
-from slt.rescoring.outputs import Outputs
+from slt.rescoring.ngrams import LOWEST_UNKNOWN
+from slt.rescoring.outputs import Outputs, is_word
 
 HYPOTHESES, LM = "hypotheses", "lm"
 
-_STARTING = {PRIMARY: 0.0, WORDS: 0.1, MARKS: 0.1, HYPOTHESES: 0.5}
-_LM_WEIGHT, _LM_WORD_COST = 0.03, 6.0
+_STARTING = {PRIMARY: 0.0, WORDS: 0.1, MARKS: 0.1, HYPOTHESES: 0.15}
+_LM_WEIGHT = 0.15
+_SAMPLED_SEGMENTS = 300
 _TIE_BREAK = 1e-3
 _BATCH_SEGMENTS = 256
 
@@ -49,7 +51,7 @@ class Combiner:
             for number, name in enumerate([*arc_features(count), HYPOTHESES])
         }
         if full:
-            weights |= {WORDS: weights[WORDS] + _LM_WEIGHT * _LM_WORD_COST, LM: _LM_WEIGHT}
+            weights |= {WORDS: weights[WORDS] + _LM_WEIGHT * _word_cost(outputs, full), LM: _LM_WEIGHT}
         return cls(outputs, full, weights)
 
     def with_weights(self, weights: Weights) -> "Combiner":
@@ -95,3 +97,13 @@ class Combiner:
         if not np.isfinite(paths.scores).all():
             raise SltError("scores overflow: a weight is far too large")
         return paths
+
+
+def _word_cost(outputs: Outputs, full: FullModel) -> float:
+    """What the model charges for the systems' mean word. Paying that back keeps their length."""
+    segments = range(0, len(outputs), len(outputs) // _SAMPLED_SEGMENTS + 1)
+    lines = [line for segment in segments for line in outputs.tokens(segment)]
+    rows = [[word for token in line for word in full.ids_of(token.inner)] for line in lines]
+    scores = full.ngrams.score_tokens(Ragged.from_rows(rows)).values.clip(LOWEST_UNKNOWN)
+    n_words = sum(is_word(token.key) for line in lines for token in line)
+    return -float(scores.sum()) / max(n_words, 1)

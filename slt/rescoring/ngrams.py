@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged
+from slt.core.arrays import Array
 from slt.core.errors import InputError
 from slt.core.extras import import_extra
 from slt.core.stored import Stored
+from slt.decoder.order.reverse import reversed_rows
 from slt.lm.model import NgramModel
 from slt.lm.table import UNKNOWN
-from slt.rescoring.scorers import Sentences, row_numbers, row_sums
+from slt.rescoring.scorers import Sentences, row_sums
 
 LOWEST_UNKNOWN = -20.0
 """The least unigram log probability of `<unk>`. A model without one would ban unknown words."""
@@ -38,7 +39,7 @@ class NgramScorer:
 
     def score(self, sources: Sentences, targets: Sentences) -> Array:
         rows = targets.renumbered(self.model.encode(targets.words))
-        scores = row_sums(self.model.score_tokens(backwards(rows) if self.backward else rows))
+        scores = row_sums(self.model.score_tokens(reversed_rows(rows) if self.backward else rows))
         unknown = float(self.model.table.unigrams["log_prob"][UNKNOWN])
         return (scores + _relief(self, targets, unknown))[:, None]
 
@@ -50,12 +51,6 @@ class NgramScorer:
     def restore(cls, stored: Stored) -> "NgramScorer":
         model = NgramModel.restore(stored.parts["ngrams"])
         return cls(stored.settings["name"], model, stored.settings["backward"])
-
-
-def backwards(rows: Ragged) -> Ragged:
-    """Each row from its end to its start."""
-    mirrors = (rows.offsets[:-1] + rows.offsets[1:] - 1)[row_numbers(rows.offsets)]
-    return rows._replace(values=rows.values[mirrors - np.arange(len(mirrors))])
 
 
 @dataclass(frozen=True)
