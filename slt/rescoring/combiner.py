@@ -51,7 +51,10 @@ class Combiner:
             for number, name in enumerate([*arc_features(count), HYPOTHESES])
         }
         if full:
-            weights |= {WORDS: weights[WORDS] + _LM_WEIGHT * _word_cost(outputs, full), LM: _LM_WEIGHT}
+            weights |= {
+                WORDS: weights[WORDS] + _LM_WEIGHT * _word_cost(outputs, full),
+                LM: _LM_WEIGHT,
+            }
         return cls(outputs, full, weights)
 
     def with_weights(self, weights: Weights) -> "Combiner":

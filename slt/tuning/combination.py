@@ -1,7 +1,7 @@
 """Combines several systems' translations, with weights that are given, tuned or the defaults."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 from slt.core.engine import Weights
@@ -11,6 +11,7 @@ from slt.core.files import FilePath
 from slt.core.lattice import Lattice
 from slt.core.progress import log
 from slt.core.text import bare, lower
+from slt.evaluation.formulas import Formula
 from slt.evaluation.metrics import METRICS, References, check_counts
 from slt.evaluation.reading import read_texts
 from slt.evaluation.texts import Texts
@@ -119,11 +120,19 @@ def _tuned(
     if not any(map(any, texts)):
         raise SltError(f"{truths[0].name} has no words to tune on")
     references = References(metric, texts)
-    segments = Segments([[Lattice.from_words([], id=str(n))] for n in range(len(texts))], references)
-    free = settings.only or combiner.weights.keys()
-    start, end = Loop(combiner, segments, settings, executor, free, _size).run()
-    alone = (references.of_texts(list(map(compared, lines))) for lines in outputs.systems)
-    scores = ", ".join(f"{metric.score(one.sum(axis=0)):.2f}" for one in alone)
+    segments = Segments(
+        [[Lattice.from_words([], id=str(n))] for n in range(len(texts))], references
+    )
+    gain = Formula(metric.kind).gain
+    alone = [references.of_texts(list(map(compared, own))).sum(axis=0) for own in outputs.systems]
+    best = max(range(len(alone)), key=lambda number: gain(alone[number]))
+    loop = Loop(combiner, segments, settings, executor, settings.only or combiner.weights, _size)
+    start, end = loop.run()
+    if gain(end.totals) < gain(alone[best]):  # From equal votes, such a lead is out of reach.
+        leading = {list(combiner.weights)[best]: _size(combiner.weights)}
+        _, again = replace(loop, engine=combiner.with_weights(leading)).run()
+        end = max(end, again, key=lambda trial: gain(trial.totals))
+    scores = ", ".join(f"{metric.score(totals):.2f}" for totals in alone)
     log.info(
         f"{metric.title} of the systems: {scores}. Combined: {metric.score(start.totals):.2f} "
         f"before tuning, {metric.score(end.totals):.2f} after."

@@ -35,7 +35,9 @@ def test_each_shift_saves_an_edit(length):
             words.insert(max(0, at + rng.randrange(-6, 6)), words.pop(at))
         order, count = shifted(words, skeleton)
         assert sorted(order) == list(range(length))
-        before, after = (Levenshtein.distance(x, skeleton) for x in (words, [words[n] for n in order]))
+        before, after = (
+            Levenshtein.distance(x, skeleton) for x in (words, [words[n] for n in order])
+        )
         assert after + count <= before
         assert length < 100 or after <= before / 2
 
@@ -49,8 +51,14 @@ def test_each_shift_saves_an_edit(length):
             ['Well, he said: "No, Bob."', 'He says: "No, bob."', 'He said "no, Bob."'],
             'He said: "No, Bob."',
         ),
-        (["The cat sat, I know.", "So the cat sat, I see.", "So the dog sat, I know."], "So the cat sat, I know."),
-        (["So, we go by bus.", "Well, we go by car.", "we go by car", "we go by car"], "We go by car."),
+        (
+            ["The cat sat, I know.", "So the cat sat, I see.", "So the dog sat, I know."],
+            "So the cat sat, I know.",
+        ),
+        (
+            ["So, we go by bus.", "Well, we go by car.", "we go by car", "we go by car"],
+            "We go by car.",
+        ),
         (["Il va là, non ?", "Elle va ici, non ?", "Il va ici, oui ?"], "Il va ici, non ?"),
         (["x b , c d .", "a b , y d .", "a b , c z ."], "a b , c d ."),
         (["他今天去学校。", "我明天去学校。", "我今天去学院。"], "我今天去学校。"),
@@ -77,7 +85,9 @@ def agreement(words, hypotheses):
         row = ["<s>"] * 3 + [*row, "</s>"]
         return [tuple(row[end - n : end]) for end in range(4, len(row) + 1)]
 
-    missed = sum(g not in ngrams(h, n) for n in (2, 3, 4) for g in ngrams(words, n) for h in hypotheses)
+    missed = sum(
+        g not in ngrams(h, n) for n in (2, 3, 4) for g in ngrams(words, n) for h in hypotheses
+    )
     return -missed / 3 / len(hypotheses)
 
 
@@ -85,7 +95,9 @@ def agreement(words, hypotheses):
 def test_the_search_equals_trying_every_path(tiny_model, k):
     rng, full = random.Random(k), full_model_of(Model(tiny_model).translation)
     words = ["the", "house", "is", "red", "where"]
-    systems = [[" ".join(rng.choices(words, k=rng.randint(1, 4))) for _ in range(25)] for _ in "abc"]
+    systems = [
+        [" ".join(rng.choices(words, k=rng.randint(1, 4))) for _ in range(25)] for _ in "abc"
+    ]
     combiner = Combiner.build(Outputs(systems), full)
     combiner = combiner.with_weights({name: rng.uniform(-0.3, 1) for name in combiner.weights})
     lists = combiner.decode([Lattice.from_words([], id=str(n)) for n in range(25)], k)
@@ -95,7 +107,9 @@ def test_the_search_equals_trying_every_path(tiny_model, k):
         hypotheses, scores = [lines[segment].split() for lines in systems], {}
         for network in range(*networks.first_networks[segment : segment + 2]):
             first, end = networks.first_slots[network : network + 2]
-            for arcs in product(*(range(*x) for x in pairwise(networks.first_arcs[first : end + 1]))):
+            for arcs in product(
+                *(range(*x) for x in pairwise(networks.first_arcs[first : end + 1]))
+            ):
                 path = tuple(networks.tokens[arc].key for arc in arcs if networks.tokens[arc])
                 models = agreement(path, hypotheses), full.ngrams.score(path)
                 values = [*networks.values[list(arcs)].sum(axis=0), *models]
@@ -122,7 +136,10 @@ def files(tmp_path, monkeypatch):
 
 
 def test_weights_are_tuned_saved_and_loaded(slt, files):
-    right, tuning = (files / "ref").read_text(), "--dev a b c --ref ref --save-weights w".split()
+    right, tuning = (
+        (files / "ref").read_text(),
+        ["--dev", "a", "b", "c", "--ref", "ref", "--save-weights", "w"],
+    )
     assert slt("combine", *"abc")[:2] == (0, (files / "a").read_text())
     assert slt("combine", *"abc", *tuning)[:2] == (0, right)
     assert slt("combine", *"abc", "--weights", "w", "-o", "out")[:2] == (0, "")
