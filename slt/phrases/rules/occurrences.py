@@ -94,7 +94,7 @@ class Listing(NamedTuple):
 
 def listed(spans: Array, fill: Callable[[Listing], None]) -> Occurrences:
     """What `fill` appends, each counted in full. It is called again if it needs more room."""
-    room = np.array([16, 32]) * len(spans)
+    room = np.array([48, 128]) * len(spans)
     while True:
         outer, gaps = np.empty(room[0], np.int32), np.empty(room[1], np.int32)
         used, offsets = np.zeros(2, np.int64), np.zeros(room[0] + 1, np.int64)
