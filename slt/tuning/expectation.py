@@ -35,6 +35,12 @@ class Lists(NamedTuple):
         """The values less their list's expected one."""
         return np.asarray(values - self.repeated(self.sums(shares * values)))
 
+    def spread(self, values: Array, shares: Array) -> float:
+        """The values' usual deviation within a list, or 1 if they have none."""
+        variances = self.sums(shares * self.centred(values, shares) ** 2)
+        deviation = float(np.sqrt(variances.mean()))
+        return deviation if deviation > 1e-9 * abs(values).max() else 1.0
+
     def sharpness(self, scores: Array) -> float:
         """The factor for `scores` that leaves half of a list likely, or 30 of a long one."""
         wanted = np.log(np.minimum((np.diff(self.offsets) + 1) / 2, _PERPLEXITY)).sum()

@@ -16,7 +16,7 @@ from slt.rescoring.engine import MBR, Rescoring
 from slt.tuning.decoding import Segments
 from slt.tuning.loop import Loop, Trial
 from slt.tuning.settings import TuningSettings
-from slt.tuning.tuner import DevSet, Tuned, _prepare, reported
+from slt.tuning.tuner import DevSet, Tuned, prepare, reported
 
 _FIRST_PASS = "first pass"
 _ROUNDS = 2
@@ -76,7 +76,7 @@ def tune_rescoring(
         raise SltError("tuning needs a development set")
     given.with_weights(dict.fromkeys(settings.only, 0.0))  # Refuses a name that it lacks.
     free = set(settings.only or given.weights)
-    segments, engine = _prepare(model, dev_sets, settings), _Remembering(model.engine(), given)
+    segments, engine = prepare(model, dev_sets, settings), _Remembering(model.engine(), given)
     executor = Executor(executor.threads)  # The lists are remembered in this process.
     formula = Formula(segments.references.metric.kind)
 

@@ -80,13 +80,12 @@ class Objective:
         shares = lists.softmax(model_scores(pool, start))
         totals = totals_of(pool, best_rows(pool, start))
         rewards = np.einsum("rs,s->r", pool.statistics, slopes_of(problem.formula, totals))
-        spread = np.sqrt((shares * lists.centred(rewards, shares) ** 2).sum() / pool.n_segments)
+        spread = lists.spread(rewards, shares)
         caution = _CAUTION * _covariance(pool.features, lists, shares)
         ridge = np.divide(_RIDGE, units**2, out=np.zeros_like(units), where=units > 0)
         correction = totals - np.einsum("r,rs->s", shares, pool.statistics)
         prior = np.where(units > 0, start if problem.prior is None else problem.prior, 0.0)
         prior *= max(prior @ (ridge * start), 0.0) / (prior @ (ridge * prior) or 1.0)
-        spread = float(spread) or 1.0
         return cls(problem, lists, start, totals, correction, spread, caution, ridge, prior)
 
     def __call__(self, weights: Array) -> tuple[float, Array]:

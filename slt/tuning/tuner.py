@@ -1,7 +1,7 @@
 """Tunes a translation model's weights on development sets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -110,15 +110,26 @@ def tune(
         raise SltError("tuning needs a development set")
     system = model.system
     system.with_weights(dict.fromkeys(settings.only, 0.0))  # Refuses a name that it lacks.
-    segments = _prepare(model, dev_sets, settings)
+    segments = prepare(model, dev_sets, settings)
     free, first_guess = _freedom(system, segments, settings)
+    loop = tuning_loop(system, segments, settings, executor, free)
+    loop = replace(loop, engine=model.engine(), hasty=model.engine(HASTY_BEAM))
+    return reported(dev_sets, *loop.run(first_guess), settings)
+
+
+def tuning_loop(
+    system: System,
+    segments: Segments,
+    settings: TuningSettings,
+    executor: Executor,
+    free: set[str],
+) -> Loop:
+    """One that searches hastily throughout."""
 
     def scale_of(weights: Weights) -> float:
         return system.with_weights(dict.fromkeys(system.weights, 0.0) | dict(weights)).weight_scale
 
-    hasty = model.engine(HASTY_BEAM)
-    loop = Loop(model.engine(), segments, settings, executor, free, scale_of, hasty)
-    return reported(dev_sets, *loop.run(first_guess), settings)
+    return Loop(system.engine(HASTY_BEAM), segments, settings, executor, free, scale_of)
 
 
 def reported(
@@ -140,7 +151,7 @@ def reported(
     return Tuned(end.weights, whole.before, whole.after, whole.length_ratio, sets, settings)
 
 
-def _prepare(
+def prepare(
     model: TranslationModel, dev_sets: Sequence[DevSet], settings: TuningSettings
 ) -> Segments:
     fitter, pieces = Fitter(model, settings.asr_nbest), []

@@ -1,0 +1,1 @@
+"""Named sparse features of phrase pairs and rules, and their folding into a table."""

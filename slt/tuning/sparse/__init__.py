@@ -1,0 +1,1 @@
+"""Learns the weights of sparse features from many k-best lists."""

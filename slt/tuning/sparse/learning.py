@@ -1,0 +1,119 @@
+"""From a tuned model and pairs to learn from, to a system with sparse features folded in."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from math import ceil
+
+import numpy as np
+
+from slt.core.engine import Weights
+from slt.core.executor import Executor
+from slt.core.lattice import Lattice
+from slt.core.progress import log
+from slt.decoder.base import System
+from slt.evaluation.formulas import BLEU, Formula
+from slt.evaluation.metrics import METRICS, References
+from slt.model.translation import TranslationModel
+from slt.rescoring.sparse.features import FeatureSet
+from slt.rescoring.sparse.model import Listing
+from slt.tuning.decoding import Segments
+from slt.tuning.settings import TuningSettings
+from slt.tuning.sparse.expected_bleu import maximise_expected_bleu
+from slt.tuning.sparse.numbering import Numbering
+from slt.tuning.sparse.ranking import rank_pairs
+from slt.tuning.sparse.settings import ExpectedBleuSettings, RankingSettings, SparseSettings
+from slt.tuning.sparse.shards import Decoded, decode_shard
+from slt.tuning.tuner import HASTY_BEAM, DevSet, prepare, tuning_loop
+
+_TUNING_PAIRS, _TUNING_ROUNDS = 1000, 4
+_TRUST = 0.4
+"""Learnt weights fit their own lists too well: other text is best served by this share."""
+
+Pair = tuple[Sequence[str], Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Pairs in a system's own tokens, and a system that has not seen them. It need not be tuned."""
+
+    system: System
+    pairs: Sequence[Pair]
+
+
+@dataclass(frozen=True)
+class Learnt:
+    system: System
+    """With starting weights for the new scores. It should be tuned again."""
+    listing: Listing
+
+
+def learn(
+    model: TranslationModel,
+    dev_sets: Sequence[DevSet],
+    folds: Iterable[Fold],
+    features: FeatureSet,
+    settings: RankingSettings | ExpectedBleuSettings,
+    executor: Executor,
+) -> Learnt:
+    """The type of `settings` chooses the method. Only one fold's system is held at a time."""
+    system, segments = model.system, prepare(model, dev_sets, TuningSettings())
+    numbering = Numbering(features, 2 * len(system.table.orientations), settings.least_count)
+    # Sparse weights are relative to sharpened scores, which are alike in any system.
+    sharpness = _decode(system, segments, settings, executor).sharpness
+    lessons = _tuned(folds, system.weights, settings, executor)
+    for teacher, own in chain(lessons, [(system, segments)] * settings.development):
+        of_table = features.of_table(teacher.table)
+        for part in _shards(own, settings.shard_size):
+            numbering.add(_decode(teacher, part, settings, executor), of_table)
+        del teacher, of_table
+    shards, size = numbering.shards()
+    if not size:
+        log.warning("There is too little text to learn sparse features from.")
+        return Learnt(system, Listing([], np.zeros(0, np.float32)))
+    if isinstance(settings, RankingSettings):
+        name, weights = "sparse", rank_pairs(shards, size, settings, executor)
+    else:
+        name, weights = "expected_bleu", maximise_expected_bleu(shards, size, settings, executor)
+    sparse = numbering.model(weights)
+    del shards, numbering
+    learnt = Learnt(*sparse.fold(system, name, _TRUST / sharpness, executor))
+    log.info(f"{len(learnt.listing.names):,} sparse features were folded into {name}.")
+    return learnt
+
+
+def _tuned(
+    folds: Iterable[Fold], weights: Weights, settings: SparseSettings, executor: Executor
+) -> Iterator[tuple[System, Segments]]:
+    """The systems are tuned on the first fold, so sparse features learn only what dense cannot."""
+    tuning = TuningSettings(seed=settings.seed, iterations=_TUNING_ROUNDS)
+    is_tuned = False
+    for fold in folds:
+        system = fold.system.with_weights(
+            {n: w for n, w in weights.items() if n in fold.system.weights}
+        )
+        if not is_tuned:
+            sample = _segments(fold.pairs[:: ceil(len(fold.pairs) / _TUNING_PAIRS)])
+            free = set(system.weights) - {"unknown_words"}
+            weights = tuning_loop(system, sample, tuning, executor, free).run()[1].weights
+            system, is_tuned = system.with_weights(weights), True
+        yield system, _segments(fold.pairs)
+        del fold, system
+
+
+def _segments(pairs: Sequence[Pair]) -> Segments:
+    references = References(METRICS["bleu"], [[" ".join(target)] for _, target in pairs])
+    return Segments([[Lattice.from_words(source)] for source, _ in pairs], references)
+
+
+def _shards(segments: Segments, most: int) -> list[Segments]:
+    total = len(segments.pieces)
+    size = ceil(total / ceil(total / most))
+    return [segments.part(first, first + size) for first in range(0, total, size)]
+
+
+def _decode(
+    system: System, segments: Segments, settings: SparseSettings, executor: Executor
+) -> Decoded:
+    formula, engine = Formula(BLEU, TuningSettings().length_doubt), system.engine(HASTY_BEAM)
+    return decode_shard(engine, system.table, segments, formula, settings.k, executor)
