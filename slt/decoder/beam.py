@@ -21,9 +21,13 @@ class Beam:
     """How far below the best edge an edge may be."""
 
     @classmethod
-    def of_size(cls, size: int = DEFAULT_SIZE, k: int = 1) -> "Beam":
-        """The margins that pay best for a stack size, when `k` candidates are wanted."""
-        size = max(size, k // 2)
-        margin = 0.2 + 0.18 * log2(size) + 0.03 * log2(k)
-        slack = max(0.0, 0.08 * (log2(size) - 3.5)) + 0.02 * log2(k)
+    def of_size(cls, size: int = DEFAULT_SIZE, k: int = 1, n_models: int = 1) -> "Beam":
+        """The margins that pay best for a stack size, when `k` candidates are wanted.
+
+        More n-gram models recombine less, so the stack fills with closer rivals, and a wide margin
+        only scores what is then dropped.
+        """
+        size, share = max(size, k // 2), max(0.6, n_models**-0.3)
+        margin = share * (0.2 + 0.18 * log2(size)) + 0.03 * log2(k)
+        slack = share * max(0.0, 0.08 * (log2(size) - 3.5)) + 0.02 * log2(k)
         return cls(size, margin, slack, margin + slack)

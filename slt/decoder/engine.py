@@ -141,7 +141,8 @@ class PhraseDecoder:
         return search, vocabulary
 
     def _pruning(self, k: int) -> Pruning:
-        beam = self.beam if isinstance(self.beam, Beam) else Beam.of_size(self.beam, k)
+        given = self.beam
+        beam = given if isinstance(given, Beam) else Beam.of_size(given, k, self._n_models)
         scale, limit = self.system.weight_scale or 1.0, self.system.distortion_limit
         return Pruning(
             beam.stack_size,

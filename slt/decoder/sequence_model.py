@@ -119,12 +119,12 @@ class Sequences:
         return cls._joined(models, chunks)
 
     def of_own(self, sources: Sequence[str], targets: Sequence[Sequence[str]]) -> "Sequences":
-        """The models for translations of single words. An empty source stands for no word."""
+        """The models for a batch's own translations: silence, and then those of single words."""
         if not self.models:
             return self
         known = Vocabulary(), Vocabulary()
         pairs = (
-            known[0].add_sentences([[word] if word else [] for word in sources]),
+            known[0].add_sentences([[], *([word] for word in sources[1:])]),
             known[1].add_sentences(targets),
             Ragged.from_rows([range(len(words)) for words in targets]),
         )

@@ -16,7 +16,7 @@ from slt.phrases.table import PhraseTable
 # Moses's untuned weights. All other features start at 0.
 _STARTING_WEIGHTS = {"word_penalty": -1.0, "phrase_penalty": 0.2, "unknown_words": 1.0}
 _TABLE_WEIGHT, _LANGUAGE_MODEL_WEIGHT, _REORDERING_WEIGHT = 0.2, 0.5, 0.3
-_SEQUENCE_WEIGHT = 0.2
+_SEQUENCE_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)
