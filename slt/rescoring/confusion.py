@@ -119,8 +119,9 @@ def _union(systems: list[list[Token]], punctuated: Sequence[bool]) -> Iterator[l
         unread = {n: map(systems[n].__getitem__, orders[n]) for n in voters}
         slots = []
         for column in columns:
-            said = {n: one and next(unread[n]) for n, one in zip(voters, column, strict=True)}
-            slots.append(_slot(dict(sorted(said.items())), skeleton, punctuated))
+            ballots = dict(zip(voters, column, strict=True))
+            said = {n: next(unread[n]) if ballots[n] else None for n in present}
+            slots.append(_slot(said, skeleton, punctuated))
         yield [*slots, [_Arc(None, shifts)]]
 
 
