@@ -76,14 +76,16 @@ class _KernelCache(caching.NullCache):
         self._name = f"{function.__module__}.{function.__qualname__}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            payload = pickle.loads(self._path(signature, context.codegen()).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        path, content = self._path(signature, context.codegen()), b""
+        with suppress(OSError):
+            content = path.read_bytes()
+        checksum, _, payload = content.partition(b"\n")
+        if checksum != _checksum(path, payload):  # Damaged machine code would crash, or worse.
             _announce_compiling()
             return None
         # Numba would also load its whole typing library here, which only compiling needs.
         runtime.rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *payload)
+        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:
@@ -91,17 +93,23 @@ class _KernelCache(caching.NullCache):
         path = self._path(signature, compiled.codegen)
         with suppress(OSError):  # Without a cache the kernel still runs.
             path.parent.mkdir(parents=True, exist_ok=True)
+            payload = serialize.dumps(compiled._reduce())
+            with replacing(path) as draft:
+                draft.write_bytes(_checksum(path, payload) + b"\n" + payload)
             for old in path.parent.iterdir():
                 is_aged = old.stat().st_mtime < time.time() - _KEPT_SECONDS
                 if is_aged and not old.name.startswith(self._sources):
                     old.unlink()
-            with replacing(path) as draft:
-                draft.write_bytes(serialize.dumps(compiled._reduce()))
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         versions = (numba.__version__, np.__version__, sys.version)
         variant = _digest(repr((signature, codegen.magic_tuple(), versions, _OPTIONS)).encode())
         return cache_folder() / "kernels" / self._name / f"{self._sources}-{variant}"
+
+
+def _checksum(path: Path, payload: bytes) -> bytes:
+    """It covers the name too, so that no kernel is taken for another."""
+    return _digest(f"{path.parent.name}/{path.name}".encode() + payload).encode()
 
 
 @cache

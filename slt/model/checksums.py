@@ -2,12 +2,16 @@
 
 import hashlib
 import os
+import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from slt.core.errors import ModelError
 from slt.core.files import cache_folder
+
+_KEPT_SECONDS = 30 * 24 * 3600
 
 
 def describe(file: Path) -> dict[str, Any]:
@@ -21,12 +25,12 @@ def verify(file: Path, entry: dict[str, Any]) -> None:
     remedy = "the model is damaged; copy or build it again"
     try:
         status = file.stat()
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         raise ModelError(f"{file} is missing: {remedy}") from None
     if status.st_size != entry["bytes"]:
         raise ModelError(f"{file} has {status.st_size:,} bytes, not {entry['bytes']:,}: {remedy}")
     receipt = _receipt(status, entry["sha256"])
-    if not receipt.exists():
+    if not os.path.exists(receipt):  # noqa: PTH110 (it never raises)
         if _sha256(file) != entry["sha256"]:
             raise ModelError(f"{file} does not match its checksum: {remedy}")
         _remember(receipt)
@@ -47,3 +51,13 @@ def _remember(receipt: Path) -> None:
     with suppress(OSError):  # Without a cache, the file is checked each time.
         receipt.parent.mkdir(parents=True, exist_ok=True)
         receipt.touch()
+        _forget_old(receipt.parent)
+
+
+@cache
+def _forget_old(receipts: Path) -> None:
+    """Most are of files that are long gone. One that is still in use is checked once more."""
+    with os.scandir(receipts) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                Path(entry).unlink()

@@ -4,32 +4,32 @@ A new model is written beside its destination and renamed into place. A change t
 adds subfolders under new names and then replaces the manifest: it happens whole or not at all.
 """
 
-import hashlib
 import json
 import os
 import re
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from slt.core.drafts import drafting_folder
 from slt.core.errors import ModelError
-from slt.core.files import FilePath, draft_beside, replacing
+from slt.core.files import FilePath, replacing
 from slt.core.stored import Stored
-from slt.model import checksums
+from slt.model import checksums, sealing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 
 Manifest = dict[str, Any]
 
-_FORMAT, _LOCK = "slt-model", ".lock"
-_EDITABLE = ("weights", "distortion_limit", "table_limit")
+_FORMAT, _LOCK, _LOOSE = "slt-model", ".lock", ".loose"
 _SAFE_NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -59,10 +59,11 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(f"{folder / MANIFEST} is damaged: it lacks its version or components")
     for name, component in components.items():
         # A replaced component's subfolder is deleted, so its name must not lead elsewhere.
-        if not isinstance(component, dict) or not _SAFE_NAME.fullmatch(
-            str(component.get("folder"))
-        ):
-            raise ModelError(f"{folder / MANIFEST} is damaged: {name} names no subfolder")
+        subfolder = component.get("folder") if isinstance(component, dict) else None
+        if not (isinstance(subfolder, str) and _SAFE_NAME.fullmatch(subfolder)):
+            raise ModelError(f"{folder / MANIFEST} is damaged: {name!r} names no subfolder")
+        if not isinstance(component.get("origin", {}), dict):
+            raise ModelError(f"{folder / MANIFEST} is damaged: the origin of {name!r} is no record")
     return manifest
 
 
@@ -76,23 +77,20 @@ def _what_it_is(path: Path) -> str:
 
 def read_component(folder: Path, entry: Mapping[str, Any]) -> Stored:
     """Verify and map the arrays of one of a manifest's components."""
-    if entry.get("sha256") != _seal(entry):
+    if fault := sealing.fault_in(entry):
         raise ModelError(
-            f"{folder / MANIFEST} is damaged in its entry for {entry['folder']}, where only "
-            f"{', '.join(_EDITABLE)} may be edited; copy or build the model again"
+            f"{folder / MANIFEST} is damaged in its entry for {entry['folder']}: {fault}"
         )
-    return _read_part(folder / entry["folder"], entry)
+    try:
+        return _read_part(folder / entry["folder"], entry)
+    except (ModelError, FileNotFoundError):
+        if entry["folder"] in _subfolders(read_manifest(folder)):
+            raise
+        raise ModelError(f"{folder} was replaced while it was in use; start again") from None
 
 
-def _seal(entry: Mapping[str, Any]) -> str:
-    """A digest of an entry's settings and files, by which kernels index without checking."""
-
-    def fixed(members: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in members.items() if name not in _EDITABLE}
-
-    text = json.dumps([entry.get(name) for name in ("settings", "files", "parts")])
-    plain = json.loads(text, object_hook=fixed, parse_int=float)  # An editor may write 1.0 as 1.
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
+def _subfolders(manifest: Manifest) -> set[str]:
+    return {entry["folder"] for entry in manifest["components"].values()}
 
 
 def _read_part(folder: Path, entry: Mapping[str, Any]) -> Stored:
@@ -112,7 +110,9 @@ def check_destination(path: FilePath) -> None:
     folder = Path(path)
     if (folder / MANIFEST).is_file():
         read_manifest(folder)
-    elif folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
+    elif folder.exists() and not (
+        folder.is_dir() and all(_loose_mark(one).exists() for one in folder.glob("[!.]*"))
+    ):
         raise ModelError(f"{folder} exists and is not a model; name a new or empty folder")
 
 
@@ -131,31 +131,48 @@ def write_components(
     check_destination(path)
     folder.parent.mkdir(parents=True, exist_ok=True)
     replaces_a_model = (folder / MANIFEST).exists()
-    draft = draft_beside(folder / "draft" if replaces_a_model else folder)
-    try:
+    with drafting_folder(folder / "components" if folder.exists() else folder) as draft:
         entries = {}
         for name, stored in components.items():
             subfolder = f"{name}.{uuid.uuid4().hex[:8]}"
             written = _write_part(draft / subfolder, stored, durable=replaces_a_model)
-            about = {"folder": subfolder, "origin": dict(origin), "sha256": _seal(written)}
+            about = {"folder": subfolder, "origin": dict(origin), "sha256": sealing.seal(written)}
             entries[name] = about | written
         if folder.exists():
             _swap_in(folder, draft, entries)
         else:
             _write_manifest(draft, _new_manifest() | {"components": entries})
             draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _swap_in(folder: Path, draft: Path, entries: Mapping[str, Any]) -> None:
     with changing_manifest(folder) as manifest:
         replaced = [entry for name, entry in manifest["components"].items() if name in entries]
+        for entry in (*replaced, *entries.values()):
+            _loose_mark(folder / entry["folder"]).touch()
         for entry in entries.values():
             shutil.move(draft / entry["folder"], folder)
         manifest["components"] |= entries
-    for entry in replaced:
-        shutil.rmtree(folder / entry["folder"], ignore_errors=True)
+
+
+def _loose_mark(subfolder: Path) -> Path:
+    """An empty file that says that a subfolder is ours, and on its way in or out."""
+    return subfolder.with_name(f".{subfolder.name}{_LOOSE}")
+
+
+def _remove_loose(folder: Path) -> None:
+    """Also those that a killed run has left, or that Windows kept while they were mapped."""
+    kept = _subfolders(_current_manifest(folder))
+    for mark in list(folder.glob(f".*{_LOOSE}")):
+        name = mark.name[1:].removesuffix(_LOOSE)
+        with suppress(OSError):
+            if name not in kept and _SAFE_NAME.fullmatch(name) and (folder / name).exists():
+                shutil.rmtree(folder / name)
+            mark.unlink()
+
+
+def _current_manifest(folder: Path) -> Manifest:
+    return read_manifest(folder) if (folder / MANIFEST).exists() else _new_manifest()
 
 
 @contextmanager
@@ -164,9 +181,12 @@ def changing_manifest(folder: Path) -> Iterator[Manifest]:
     from filelock import FileLock
 
     with FileLock(folder / _LOCK):
-        manifest = read_manifest(folder) if (folder / MANIFEST).exists() else _new_manifest()
-        yield manifest
-        _write_manifest(folder, manifest)
+        manifest = _current_manifest(folder)
+        try:
+            yield manifest
+            _write_manifest(folder, manifest)
+        finally:
+            _remove_loose(folder)
 
 
 def _write_part(folder: Path, stored: Stored, durable: bool) -> dict[str, Any]:
@@ -179,13 +199,15 @@ def _write_part(folder: Path, stored: Stored, durable: bool) -> dict[str, Any]:
                 with content.open("rb") as original:
                     shutil.copyfileobj(original, file)
             else:
-                np.save(file, content, allow_pickle=False)
+                # Given a real file, NumPy would not say why a write fails.
+                np.save(SimpleNamespace(write=file.write), content, allow_pickle=False)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         files[name] = checksums.describe(folder / name)
     parts = {name: _write_part(folder / name, part, durable) for name, part in stored.parts.items()}
-    return {"settings": stored.settings, "files": files, "parts": parts}
+    outline = sealing.outline_of(stored.settings)
+    return {"settings": stored.settings, **outline, "files": files, "parts": parts}
 
 
 def _write_manifest(folder: Path, manifest: Manifest) -> None:

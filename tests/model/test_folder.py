@@ -109,7 +109,7 @@ def settings_in(entry):
         yield from settings_in(part)
 
 
-def test_no_setting_can_be_altered_but_weights_and_limits(model):
+def test_no_setting_can_be_altered_but_the_limits(model):
     manifest, altered = folder.read_manifest(model), set()
     for entry in manifest["components"].values():
         for settings in settings_in(entry):
@@ -121,4 +121,4 @@ def test_no_setting_can_be_altered_but_weights_and_limits(model):
                 except ModelError as error:
                     assert "damaged" in str(error)
                 settings[name] = value
-    assert altered == {"weights", "distortion_limit", "table_limit"}
+    assert altered == {"distortion_limit", "table_limit"}
