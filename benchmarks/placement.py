@@ -23,11 +23,12 @@ from slt.core.executor import Executor
 from slt.core.files import read_lines
 from slt.core.text import bare
 from slt.model.model import save_model
+from slt.training.building import build
 from slt.training.development import read_development
 from slt.training.job import Job
-from slt.training.recipe import Placement, load_recipe
+from slt.training.recipe import Placement
+from slt.training.recipes import load_recipe
 from slt.training.sources import Text, find_corpus
-from slt.training.trainer import build
 from slt.training.workspace import Workspace
 
 CORPORA = ["ted", "ted-lowercased", "europarl", "tatoeba", "chat"]

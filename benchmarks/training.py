@@ -21,7 +21,7 @@ from pathlib import Path
 
 from slt.training.job import Job
 from slt.training.preparation import prepare
-from slt.training.recipe import RECIPES
+from slt.training.recipes import RECIPES
 from slt.training.sources import find_corpus
 
 WORD = re.compile(r"[^\W\d_]{4,}")

@@ -32,8 +32,24 @@ def train(
     alignments: Annotated[
         list[str] | None, _several("FILE", "Your own word alignments, a file for each corpus.")
     ] = None,
+    source_trees: Annotated[
+        list[str] | None, _several("FILE", "Parses of the source, for pre-ordering.")
+    ] = None,
+    target_trees: Annotated[
+        list[str] | None, _several("FILE", "Parses of the target, for a string-to-tree system.")
+    ] = None,
+    source_factors: Annotated[
+        list[str] | None, _several("FILE", "Tagged source text, in place of the tagger.")
+    ] = None,
+    target_factors: Annotated[
+        list[str] | None, _several("FILE", "Tagged target text, in place of the tagger.")
+    ] = None,
     recipe: Annotated[
-        str, Option(metavar="NAME|FILE", help="default, fast, or a TOML file of settings.")
+        str,
+        Option(
+            metavar="NAME|FILE",
+            help="fast, default, best, reverse, hierarchical, string-to-tree, or a TOML file.",
+        ),
     ] = "default",
     no_tuning: Annotated[bool, Option("--no-tuning", help="Keep the starting weights.")] = False,
     no_enrichers: Annotated[
@@ -63,6 +79,10 @@ def train(
         source_mono=source_mono or (),
         opus=opus or (),
         alignments=alignments or (),
+        source_trees=source_trees or (),
+        target_trees=target_trees or (),
+        source_factors=source_factors or (),
+        target_factors=target_factors or (),
         recipe=recipe,
         tune=not no_tuning,
         enrichers=not no_enrichers,

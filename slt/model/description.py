@@ -24,9 +24,8 @@ def describe_model(path: FilePath) -> dict[str, Any]:
                 held.name: {"order": held.ngrams.order, "ngrams": held.ngrams.n_ngrams}
                 for held in system.language_models
             },
-            "distortion_limit": system.distortion_limit,
-            "table_limit": system.table_limit,
-            "weights": dict(system.weights),
+            **{name: limit for name, limit in vars(system).items() if name.endswith("_limit")},
+            "weights": dict(model.translation.whole_engine().weights),
         }
     for name in filter(model.components.__contains__, (NETWORK, CAUSAL_MODEL)):
         settings = read_component(model.path, model.components[name]).settings

@@ -14,7 +14,6 @@ from slt.core.arrays import Ragged
 from slt.core.engine import Candidate
 from slt.core.lattice import Lattice
 from slt.core.vocabulary import Vocabulary
-from slt.decoder.engine import PhraseDecoder
 from slt.enrich.heard import Punctuator
 from slt.enrich.sentences import MAX_WORDS as SENTENCE_WORDS
 from slt.enrich.sentences import SentenceCutter
@@ -133,7 +132,7 @@ class Fitter(PlainFitter):
         known, lexicon = model.system.table.source_vocabulary, Lexicon(model)
         super().__init__(model.source, lexicon, model.source_enricher, asr_nbest, max_words, known)
         self._model, self._system = model, model.system
-        self._glosser = PhraseDecoder(model.system, beam=1)
+        self._glosser = model.system.engine(beam=1)
 
     def target_tokeniser(self) -> Tokeniser:
         return self._model.target.tokeniser(self._system.table.target_vocabulary)
@@ -170,10 +169,15 @@ class Fitter(PlainFitter):
         A model need not have a language model of its source, so this asks that of the target about
         the word-by-word translation of the two words on each side.
         """
-        ngrams, distinct = self._system.language_models[0].ngrams, list(dict.fromkeys(words))
+        if self._model.is_reversed:
+            return [0.0, *self._odds_as_written(words[::-1])[:0:-1]]
+        return self._odds_as_written(words)
+
+    def _odds_as_written(self, words: Sequence[str]) -> list[float]:
+        model, distinct = self._system.language_models[0], list(dict.fromkeys(words))
         lists = self._glosser.decode([Lattice.from_words([word]) for word in distinct])
         gloss = {
-            word: ngrams.encode(candidates[0].words).tolist()
+            word: model.encode(candidates[0].words).tolist()
             for word, candidates in zip(distinct, lists, strict=True)
         }
         glosses: list[list[int]] = [[], [], *map(gloss.__getitem__, words), []]
@@ -181,7 +185,7 @@ class Fitter(PlainFitter):
         after = [glosses[at + 2] + glosses[at + 3] for at in range(len(words))]
 
         def totals(rows: list[list[int]], bos: bool, eos: bool) -> Any:
-            scores = ngrams.score_tokens(Ragged.from_rows(rows), bos, eos)
+            scores = model.ngrams.score_tokens(Ragged.from_rows(rows), bos, eos)
             return np.diff(np.append(0.0, scores.values.cumsum(dtype=float))[scores.offsets])
 
         joined = [left + right for left, right in zip(before, after, strict=True)]

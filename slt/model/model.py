@@ -124,7 +124,7 @@ def save_weights(model: Model, weights: Weights, tuning: Mapping[str, Any]) -> N
     """
     checked = model.translation.system.with_weights(weights).weights
     with changing_entry(model, TRANSLATION) as entry:
-        entry["parts"]["phrases"]["settings"]["weights"] = dict(checked)
+        entry["parts"][model.translation.system_part]["settings"]["weights"] = dict(checked)
         entry["origin"] = {**(entry.get("origin") or {}), "tuning": dict(tuning)}
 
 

@@ -99,7 +99,8 @@ class TwoPassRoute:
 
     def __init__(self, folder: Model, options: Options, name: str) -> None:
         model, given = folder.translation, options.weights or {}
-        first_weights = {n: x for n, x in given.items() if n in model.system.weights}
+        first = model.whole_engine().weights
+        first_weights = {name: weight for name, weight in given.items() if name in first}
         self._first = PhraseRoute(folder, options._replace(raw=False, weights=first_weights))
         self.source, self.target, self.terms = model.source, model.target, self._first.terms
         self.fitter, self.engine = self._first.fitter, self._first.engine
@@ -115,7 +116,7 @@ class TwoPassRoute:
             self.target.language, wording, network, causal_model, name == "both"
         )
         own = {**self._second.default_weights, **tuned_weights(folder, name)}
-        every = changed_weights({**model.system.weights, **own}, given)
+        every = changed_weights({**first, **own}, given)
         self.weights = {name: every[name] for name in own}
 
     def with_glossary(self, glossary: Glossary) -> Self:

@@ -11,7 +11,6 @@ from slt.core.errors import ModelError, SltError, excerpt
 from slt.core.lattice import Lattice
 from slt.core.progress import log
 from slt.decoder.beam import DEFAULT_SIZE
-from slt.decoder.engine import PhraseDecoder
 from slt.enrich.sentences import MAX_WORDS
 from slt.model.delivery import delivered
 from slt.model.fitting import Choice, Fitter, PlainFitter, join_pieces
@@ -108,9 +107,7 @@ class PhraseRoute:
         self.model, self._options = folder.translation, options
         self.source, self.target = self.model.source, self.model.target
         self.fitter = Fitter(self.model, options.asr_nbest, options.max_words)
-        self.engine = PhraseDecoder(self.model.system, options.beam).with_weights(
-            options.weights or {}
-        )
+        self.engine = self.model.whole_engine(options.beam).with_weights(options.weights or {})
         self.enricher = None if options.raw else _enricher(folder)
         self._obey(Glossary(()))
 

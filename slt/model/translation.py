@@ -2,35 +2,57 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from slt.core.engine import Engine
 from slt.core.stored import Stored
+from slt.decoder.base import System
 from slt.decoder.beam import DEFAULT_SIZE
 from slt.decoder.system import PhraseSystem
+from slt.model.compounds import Compounds
 from slt.model.text_form import TextForm
 
 if TYPE_CHECKING:
+    from slt.decoder.order.word_order import WordOrder
     from slt.enrich.heard import Punctuator
     from slt.rescoring.engine import Rescoring
 
-RESCORING = "rescoring"
+PHRASES, CHART, RESCORING = "phrases", "chart", "rescoring"
+
+_PARTS = {
+    PHRASES: ("slt.decoder.system", "PhraseSystem"),
+    CHART: ("slt.decoder.chart.system", "ChartSystem"),
+    "punctuating": ("slt.decoder.system", "PhraseSystem"),
+    RESCORING: ("slt.rescoring.engine", "Rescoring"),
+    "order": ("slt.decoder.order.word_order", "WordOrder"),
+    "compounds": ("slt.model.compounds", "Compounds"),
+}
+"""The class of each part. It is imported only for a model that has the part."""
 
 
 @dataclass(frozen=True)
 class TranslationModel:
     source: TextForm
     target: TextForm
-    system: PhraseSystem
+    system: System
     punctuating: PhraseSystem | None = None
     """A system that gives a marked source its marks, in place of the enricher."""
     source_enricher: Callable[[], "Punctuator | None"] = field(default=lambda: None, compare=False)
     """Opens another component of the model, which bare systems need only for long segments."""
     rescoring: "Rescoring | None" = None
+    order: "WordOrder | None" = None
+    compounds: Compounds | None = None
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether the system's phrases and n-grams run from right to left."""
+        return self.order is not None and self.order.reverse
 
     def engine(self, beam: int = DEFAULT_SIZE) -> Engine:
-        """The first pass."""
-        return self.system.engine(beam)
+        """The first pass, in spoken order."""
+        engine = self.system.engine(beam)
+        return self.order.around(engine) if self.order else engine
 
     def whole_engine(self, beam: int = DEFAULT_SIZE) -> Engine:
         """The first pass, and the second if there is one."""
@@ -40,22 +62,23 @@ class TranslationModel:
 
         return RescoringEngine(self.engine(beam), self.rescoring)
 
+    @property
+    def system_part(self) -> str:
+        return PHRASES if isinstance(self.system, PhraseSystem) else CHART
+
     def store(self) -> Stored:
         forms = {"source": asdict(self.source), "target": asdict(self.target)}
-        systems = {"phrases": self.system, "punctuating": self.punctuating}
-        parts = {name: one.store() for name, one in systems.items() if one}
-        if self.rescoring:
-            parts[RESCORING] = self.rescoring.store()
-        return Stored(forms, parts=parts)
+        parts = {self.system_part: self.system}
+        parts |= {name: part for name in _PARTS if (part := getattr(self, name, None))}
+        return Stored(forms, parts={name: part.store() for name, part in parts.items()})
 
     @classmethod
     def restore(cls, stored: Stored) -> "TranslationModel":
         source, target = (TextForm(**stored.settings[side]) for side in ("source", "target"))
-        parts, rescoring = dict(stored.parts), None
-        if RESCORING in parts:
-            from slt.rescoring.engine import Rescoring
+        parts = {name: _class_of(name).restore(part) for name, part in stored.parts.items()}
+        return cls(source, target, parts.pop(CHART if CHART in parts else PHRASES), **parts)
 
-            rescoring = Rescoring.restore(parts.pop(RESCORING))
-        systems = {name: PhraseSystem.restore(part) for name, part in parts.items()}
-        punctuating = systems.get("punctuating")
-        return cls(source, target, systems["phrases"], punctuating, rescoring=rescoring)
+
+def _class_of(part: str) -> Any:
+    module, name = _PARTS[part]
+    return getattr(import_module(module), name)

@@ -12,7 +12,7 @@ from slt.core.text import cased_tokens, lower, primary_language
 from slt.core.typography import TITLES
 from slt.core.verbatim import verbatim
 from slt.lattices.rewrite import rewrite
-from slt.model.compounds import FUNCTION_WORDS, Compounds, Splitter
+from slt.model.compounds import FUNCTION_WORDS, Splitter
 from slt.model.translation import TranslationModel
 
 _BEFORE_NAMES = TITLES | {"herr", "herrn", "frau", "professor", "professorin", "doktor", "familie"}
@@ -22,11 +22,11 @@ _LEAST_FOLLOWERS = 100
 class Lexicon:
     """The source words of a model. How many words can follow one stands in for its frequency."""
 
-    def __init__(self, model: TranslationModel, compounds: Compounds | None = None) -> None:
+    def __init__(self, model: TranslationModel) -> None:
         self._table, self._language = model.system.table, primary_language(model.source.language)
         self._ids = self._table.source_vocabulary.ids
         self._splitter = Splitter(self._language, self._part, self._commonness)
-        self._trained = compounds.parts if compounds else {}
+        self._trained = model.compounds.parts if model.compounds else {}
         self.parts = lru_cache(maxsize=1 << 16)(self._parts)
 
     @cached_property

@@ -1,5 +1,6 @@
 """The development sets on which weights are tuned."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
@@ -26,7 +27,8 @@ _MARKS = ".,;:!?…¿¡()[]，。、？！" + "".join(QUOTES)
 @dataclass(frozen=True)
 class Development:
     data: DevSet
-    files: list[Text]
+    speech: Text
+    references: Sequence[Text]
 
 
 def read_development(name: FilePath, source: str, target: str, encoding: str) -> Development:
@@ -47,7 +49,7 @@ def read_development(name: FilePath, source: str, target: str, encoding: str) ->
     translations = [[_spoken(line, target) for line in text.lines()] for text in references]
     for text, lines in zip(references, translations, strict=True):
         check_parallel(speech.path, len(lattices), text.path, len(lines))
-    return Development(DevSet(speech.path.name, lattices, translations), [speech, *references])
+    return Development(DevSet(speech.path.name, lattices, translations), speech, references)
 
 
 def held_out_set(prepared: Prepared) -> DevSet:

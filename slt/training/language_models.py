@@ -152,4 +152,6 @@ class _Maker:
     def _estimate(self, text: Corpora, lexical: bool) -> NgramModel:
         own = self.settings
         shape = (own.order, own.prune) if lexical else (own.class_order, own.class_prune)
-        return text.interpolated(*shape) if own.interpolate else text.model(text.numbers, *shape)
+        if own.interpolate:
+            return text.interpolated(*shape, quiet=not lexical)
+        return text.model(text.numbers, *shape, quiet=not lexical)

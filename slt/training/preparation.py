@@ -82,10 +82,9 @@ def _restore_side(stored: Stored) -> Side:
 
 
 def prepare(job: Job) -> Prepared:
-    # The user's own alignments count the words as they stand.
     sources, targets = [c.source for c in job.corpora], [c.target for c in job.corpora]
-    source, sizes = encode_side(sources, job.source, "" if job.alignments else "numbers")
-    target, target_sizes = encode_side(targets, job.target, "" if job.alignments else "symbols")
+    source, sizes = encode_side(sources, job.source, job.restating[0])
+    target, target_sizes = encode_side(targets, job.target, job.restating[1])
     for corpus, size, target_size in zip(job.corpora, sizes, target_sizes, strict=True):
         check_parallel(corpus.source.path, size, corpus.target.path, target_size)
         if not size:

@@ -1,7 +1,7 @@
 """Finds the files that a user means by a corpus's name, and reads their lines."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -38,6 +38,10 @@ class Text:
     def digest(self) -> str:
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() + self.reading
+
+
+def digests(texts: Iterable[Text]) -> list[str]:
+    return [text.digest for text in texts]
 
 
 @dataclass(frozen=True)

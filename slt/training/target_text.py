@@ -52,20 +52,22 @@ class Corpora:
     def where(self, wanted: Array) -> "Corpora":
         return replace(self, sentences=self.rows(wanted), corpus_of=self.corpus_of[wanted])
 
-    def model(self, corpora: Sequence[int], order: int, prune: Sequence[int]) -> NgramModel:
-        """One model of these corpora together."""
+    def model(
+        self, corpora: Sequence[int], order: int, prune: Sequence[int], quiet: bool = True
+    ) -> NgramModel:
+        """One model of these corpora together. Unless `quiet`, it says if smoothing falls back."""
         sentences = self.rows(np.isin(self.corpus_of, corpora))
-        return estimate(sentences, self.vocabulary, order, prune, quiet=True)
+        return estimate(sentences, self.vocabulary, order, prune, quiet=quiet)
 
-    def interpolated(self, order: int, prune: Sequence[int]) -> NgramModel:
+    def interpolated(self, order: int, prune: Sequence[int], quiet: bool = True) -> NgramModel:
         """A mixture of each corpus's model, with the weights that fit the speech best.
 
         The model of all text takes part too: it has the n-grams that are rare in every corpus.
         """
         if len(self.numbers) < 2:
-            return self.model(self.numbers, order, prune)
+            return self.model(self.numbers, order, prune, quiet)
         groups = [*([number] for number in self.numbers), self.numbers]
-        models = [self.model(group, order, prune) for group in groups]
+        models = [self.model(group, order, prune, quiet or len(group) == 1) for group in groups]
         trial, tried = self._with_development(), list(models)
         if trial is not self:
             tried[0], tried[-1] = (trial.model(groups[at], order, prune) for at in (0, -1))

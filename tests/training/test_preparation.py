@@ -4,10 +4,12 @@ from itertools import islice
 import pytest
 
 from slt.core.errors import SltError
+from slt.core.executor import Executor
 from slt.core.files import read_lines
 from slt.core.text import bare
 from slt.core.tokens import mend_words
 from slt.training import stages
+from slt.training.basis import further_text
 from slt.training.encoding import encode_side
 from slt.training.job import Job
 from slt.training.preparation import prepare
@@ -93,11 +95,13 @@ def test_held_out_sentences_reach_neither_table_nor_language_model(write, pairs,
     job = job_of(write("first", pairs), write("second", shouted), n_held_out=55, mono=mono)
     with working_beside(tmp_path / "model") as work:
         prepared = stages.corpus_stage(job, work)
+        material = stages.material_stage(job, prepared, work, Executor(1))
     held = set(lines_of(prepared.target, prepared.held_target))
     assert len(held) == 55
     assert prepared.source.sentences.n_rows == 2 * (600 - 55)
-    rows, vocabulary = stages._target_text(job, prepared)
-    text = lines_of(prepared.target._replace(vocabulary=vocabulary), rows)
+    further = further_text(job, prepared, material, ())
+    side = prepared.target._replace(vocabulary=further.vocabulary)
+    text = [*lines_of(side, material.target), *lines_of(side, *further.mono)]
     assert (len(text), text[-1]) == (3 * (600 - 55) + 1, "ganz neu")
     assert held.isdisjoint(text)
 

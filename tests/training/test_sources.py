@@ -6,7 +6,7 @@ from slt.core.errors import SltError
 from slt.core.vocabulary import Vocabulary
 from slt.model.text_form import TextForm
 from slt.training.development import read_development
-from slt.training.recipe import RECIPES, load_recipe
+from slt.training.recipes import RECIPES, load_recipe
 from slt.training.sources import find_corpus
 
 PAIRS = [('He said "yes".', "Er sagte „ja“."), ("Fish & chips", "Fisch & Pommes")]
@@ -110,7 +110,7 @@ def test_a_recipe_file_changes_its_base(tmp_path):
         ('reordering = "no"', "true or false"),
         ("lm_prune = [1, 0]", "do not decrease"),
         ('align_on = "roots"', "one of words"),
-        ('base = "slow"', "default, fast"),
+        ('base = "slow"', "fast, default"),
         ("lm_order: 3", "expected TOML"),
     ],
 )

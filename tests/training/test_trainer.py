@@ -9,7 +9,7 @@ import pytest
 import slt
 from slt.core.errors import SltError
 from slt.lattices.build import from_slots
-from slt.training import stages
+from slt.training import trainer
 from slt.training.recipe import Recipe
 from slt.training.workspace import working_beside
 
@@ -98,23 +98,21 @@ def test_a_rerun_reuses_only_what_is_unchanged(write, pairs, tmp_path, monkeypat
         raise KeyboardInterrupt
 
     def kept(**options):
+        options.setdefault("recipe", "fast")
         caplog.clear()
         with caplog.at_level(logging.INFO, "slt"), pytest.raises(KeyboardInterrupt):
             slt.train("en", "de", tmp_path / "c", output=tmp_path / "m", enrichers=False, **options)
         return [message.split()[0] for message in caplog.messages if "earlier run" in message]
 
-    monkeypatch.setattr(stages, "tuning_stage", interrupt)
+    monkeypatch.setattr(trainer, "save_model", interrupt)
     write("c", pairs[:30])
     assert kept() == []
-    assert kept(threads=1) == ["Preparing", "Estimating", "Aligning", "Extracting"]
-    assert kept(recipe=Recipe(phrase_length=2, punctuation="before")) == [
-        "Preparing",
-        "Estimating",
-        "Aligning",
-    ]
+    assert kept(threads=1) == ["Preparing", "Aligning", "Extracting", "Estimating"]
+    assert kept(recipe=Recipe(lm_order=2)) == ["Preparing", "Aligning", "Extracting"]
+    assert kept(recipe=Recipe(phrase_length=2)) == ["Preparing", "Aligning"]
     for damaged in tmp_path.glob(".m.training/*/*/source/marks.npy"):
         damaged.write_bytes(b"")
-    assert kept() == ["Estimating", "Aligning", "Extracting"]
+    assert kept() == ["Aligning", "Extracting", "Estimating"]
     write("c", pairs[1:31])
     assert kept() == []
 
