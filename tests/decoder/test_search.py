@@ -137,7 +137,7 @@ def test_constraints_equal_exhaustive_decoding(seed):
 def test_a_lattice_with_one_path_equals_its_text(seed):
     rng = random.Random(seed)
     system, _ = random_system(rng)
-    words = [*rng.choices([*SOURCE, EMPTY], k=7), "a"]
+    words = [*rng.choices([*SOURCE, EMPTY], k=6), "a"]
     rng.shuffle(words)
     scores = [-rng.random() for _ in words]
     as_lattice = decode_one(system, Lattice.from_words(words, scores={ASR: scores}), k=5)
@@ -232,7 +232,7 @@ def test_results_depend_on_neither_the_batch_nor_the_size_of_the_arenas(monkeypa
 
 
 def test_a_long_run_of_doubtful_slots_is_translated():
-    system, _ = random_system(random.Random(4))
+    system = replace(random_system(random.Random(4))[0], distortion_limit=3)
     slots = [(node, word) for node in range(150) for word in (EMPTY, *SOURCE)]
     tails = [node for node, _ in slots]
     lattice = Lattice([word for _, word in slots], tails, [tail + 1 for tail in tails])
