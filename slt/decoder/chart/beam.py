@@ -12,6 +12,8 @@ class ChartBeam:
 
     pop_limit: int
     """How many ways to make a constituent of the best parse are scored in full."""
+    span_margin: float
+    """How far below the best chain of constituents between two nodes a match may be."""
     forest_margin: float
     """How far below the best parse, by estimate, the best one through an edge may be."""
     margin: float
@@ -24,4 +26,4 @@ class ChartBeam:
         """The limits that pay best together, when `k` candidates are wanted."""
         size = max(size, k // 5)
         margin = 0.25 + 0.11 * log2(size) + 0.03 * log2(k)
-        return cls(5 * size, margin, margin, size)
+        return cls(5 * size, margin, margin, margin, size)

@@ -120,6 +120,7 @@ class ChartDecoder:
         scale = self.system.weight_scale or 1.0
         return Pruning(
             beam.pop_limit,
+            beam.span_margin * scale,
             beam.forest_margin * scale,
             beam.margin * scale,
             beam.label_limit,

@@ -13,6 +13,7 @@ class Pruning(NamedTuple):
     """As in `ChartBeam` and `ChartSystem`, with margins in units of model score."""
 
     pop_limit: int
+    span_beam: float
     forest_beam: float
     beam: float
     label_limit: int

@@ -16,7 +16,7 @@ from slt.core.sorting import sort_descending
 from slt.decoder.chart.inputs import Search
 from slt.decoder.chart.records import BEGIN_RULE, END_RULE, JOIN_RULE, NOTHING_READ, SKIP_RULE
 from slt.decoder.chart.rules import own_rules, table_rules
-from slt.decoder.chart.spans import load_lattice, mark_reach
+from slt.decoder.chart.spans import is_worthwhile, load_lattice, mark_reach, raise_floors
 from slt.decoder.chart.workspace import (
     COMPLETIONS,
     CONSTITUENTS,
@@ -58,15 +58,19 @@ def _parse_from(search: Search, space: Workspace, start: int) -> None:
     node = start
     while node < state["furthest"]:
         node += 1
-        if space.nodes[node]["dotted"] != NONE:
-            _close_span(search, space, start, node)
-            number, space.nodes[node]["dotted"] = space.nodes[node]["dotted"], NONE
-            while number != NONE and node < reach:
-                side = space.dotted[number]["side"]
-                if side > ROOT and search.trie.children[side] < search.trie.children[side + 1]:
-                    _read_words(search, space, number, node)
-                    _read_gaps(search, space, number, node, reach)
-                number = space.dotted[number]["sibling"]
+        if space.nodes[node]["reached"] != state["stamp"]:
+            continue
+        _close_span(search, space, start, node)
+        number, space.nodes[node]["dotted"] = space.nodes[node]["dotted"], NONE
+        if node < reach:
+            raise_floors(search, space, node)
+        while number != NONE and node < reach:
+            item = space.dotted[number]
+            side = item["side"] if is_worthwhile(space, node, item["inside"]) else ROOT
+            if side > ROOT and search.trie.children[side] < search.trie.children[side + 1]:
+                _read_words(search, space, number, node)
+                _read_gaps(search, space, number, node, reach)
+            number = item["sibling"]
 
 
 @inline
@@ -80,7 +84,7 @@ def _begin(space: Workspace, start: int) -> None:
 def _read_words(search: Search, space: Workspace, number: int, node: int) -> None:
     for index in range(space.nodes[node]["first_arc"], space.nodes[node + 1]["first_arc"]):
         arc, side = search.arcs[index], space.dotted[number]["side"]
-        if space.nodes[arc["head"]]["reached"] == space.state[0]["stamp"]:
+        if is_worthwhile(space, arc["head"], space.dotted[number]["inside"] + arc["score"]):
             if arc["word"] != EMPTY_ARC:
                 side = child(search.trie, side, arc["word"]) if arc["word"] >= 0 else ABSENT
             if side != ABSENT:
@@ -99,7 +103,7 @@ def _read_gaps(search: Search, space: Workspace, number: int, node: int, reach: 
         filler = NONE if side == ABSENT else shortest
         while filler != NONE and space.constituents[filler]["end"] <= reach:
             gap = space.constituents[filler]
-            if space.nodes[gap["end"]]["reached"] == space.state[0]["stamp"]:
+            if is_worthwhile(space, gap["end"], space.dotted[number]["inside"] + gap["inside"]):
                 _link(space, number, filler, gap["inside"], gap["end"], side, True)
             filler = gap["longer"]
         shortest = space.constituents[shortest]["next_label"]
@@ -134,15 +138,20 @@ def _link(
 @inline
 def _close_span(search: Search, space: Workspace, start: int, end: int) -> None:
     """Make the constituents between two nodes, and let the best of them fill gaps."""
-    first, number = space.used[CONSTITUENTS], space.nodes[end]["dotted"]
+    first, node = space.used[CONSTITUENTS], space.nodes[end]
+    number = node["dotted"]
     while number != NONE:
         item = space.dotted[number]
-        if item["closed"]:
+        if item["closed"] and is_worthwhile(space, end, item["inside"]):
             if item["side"] > ROOT:
                 rule = table_rules(search, space, item["side"])
             else:
                 rule = own_rules(search, space, -1 - item["side"])
             while rule != NONE:
+                inside = item["inside"] + space.rules[rule]["estimate"]
+                if inside < node["floor"]:
+                    break
+                node["floor"] = max(node["floor"], inside - space.state[0]["span_beam"])
                 _complete(space, first, end, number, rule)
                 rule = space.rules[rule]["next_head"]
         number = item["sibling"]
@@ -155,6 +164,8 @@ def _close_span(search: Search, space: Workspace, start: int, end: int) -> None:
     sort_descending(space.keys, space.items, count)
     for number in space.items[: min(count, search.pruning.label_limit)]:
         made = space.constituents[number]
+        if made["inside"] < node["floor"]:
+            break
         _offer(space, space.nodes[start], number)
         side = child(search.trie, ROOT, search.labels.source_words[made["label"]])
         _link(space, NOTHING_READ, number, made["inside"], end, side, False)

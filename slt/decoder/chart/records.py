@@ -35,6 +35,7 @@ RULE = _record(  # a rule, weighted
 
 NODE = _record(
     reached=np.int64,  # the stamp of the last start from which a rule may reach it
+    floor=_SCORE,  # the best chain of constituents from that start, less the span beam
     width=_INDEX,  # words from that start
     first_arc=_INDEX,
     dotted=_INDEX,  # those that end here, from the start in hand
@@ -163,6 +164,7 @@ STATE = _record(
     full=np.int64,  # the arena that must grow
     # The beam for the lattice in hand, as in `Pruning`:
     pop_limit=np.int64,
+    span_beam=_SCORE,
     forest_beam=_SCORE,
     beam=_SCORE,
 )

@@ -19,7 +19,7 @@ def decode_batch(search: Search, space: Workspace) -> None:
     state, pruning = space.state[0], search.pruning
     require(space, LIST_ENDS, len(search.arc_offsets))
     for lattice in range(state["lattices"], len(search.arc_offsets) - 1):
-        state["pop_limit"] = pruning.pop_limit
+        state["pop_limit"], state["span_beam"] = pruning.pop_limit, pruning.span_beam
         state["forest_beam"], state["beam"] = pruning.forest_beam, pruning.beam
         row, count = space.list_ends[lattice], 0
         for _ in range(2):
@@ -29,7 +29,7 @@ def decode_batch(search: Search, space: Workspace) -> None:
                 break
             # A short segment has few translations close to its best.
             state["pop_limit"] = max(pruning.pop_limit, pruning.k)
-            state["forest_beam"] = state["beam"] = np.inf
+            state["span_beam"] = state["forest_beam"] = state["beam"] = np.inf
         space.list_ends[lattice + 1] = row + count
         state["lattices"] = lattice + 1
 

@@ -1,9 +1,10 @@
-"""Which parts of a lattice one rule may cover."""
+"""Which parts of a lattice one rule may cover, and how well it must do there."""
 
 import numpy as np
 
 from slt.core.jit import inline
 from slt.decoder.chart.inputs import Search
+from slt.decoder.chart.records import JOIN_RULE
 from slt.decoder.chart.workspace import NODES, Workspace, require
 from slt.decoder.features.recogniser import heard
 from slt.decoder.records import EMPTY_ARC, NONE
@@ -50,8 +51,34 @@ def mark_reach(search: Search, space: Workspace, start: int) -> int:
                 is_free = arc["word"] == EMPTY_ARC and heard(search.recogniser, index) == best
                 head, width = space.nodes[arc["head"]], node["width"] + (not is_free)
                 if width <= limit and (head["reached"] != stamp or width < head["width"]):
-                    head["reached"], head["width"] = stamp, width
+                    head["reached"], head["width"], head["floor"] = stamp, width, -np.inf
                     reach = max(reach, arc["head"])
             room -= end_arc - node["first_arc"]
         number += 1
     return reach
+
+
+@inline
+def is_worthwhile(space: Workspace, end: int, inside: float) -> bool:
+    """Whether a match from the start in hand may end at a node with this score."""
+    node = space.nodes[end]
+    return bool(node["reached"] == space.state[0]["stamp"] and not inside < node["floor"])
+
+
+@inline
+def raise_floors(search: Search, space: Workspace, node: int) -> None:
+    """Glue on what begins at a node, whose own floor is final."""
+    floor = space.nodes[node]["floor"]
+    for index in range(space.nodes[node]["first_arc"], space.nodes[node + 1]["first_arc"]):
+        if search.arcs[index]["word"] == EMPTY_ARC:
+            head = space.nodes[search.arcs[index]["head"]]
+            head["floor"] = max(head["floor"], floor + search.arcs[index]["score"])
+    floor += space.rules[JOIN_RULE]["score"]
+    shortest = space.nodes[node]["labels"]
+    while shortest != NONE:
+        number = shortest
+        while number != NONE:
+            glued = space.constituents[number]
+            end = space.nodes[glued["end"]]
+            end["floor"], number = max(end["floor"], floor + glued["inside"]), glued["longer"]
+        shortest = space.constituents[shortest]["next_label"]

@@ -16,7 +16,7 @@ from slt.phrases.table import MOSES_SCORES
 from tests.decoder.oracle import SOURCE, TARGET, paths
 from tests.phrases.rules.written import GAP, written_grammar
 
-UNPRUNED = ChartBeam(1_000_000, math.inf, math.inf, 1_000)
+UNPRUNED = ChartBeam(1_000_000, math.inf, math.inf, math.inf, 1_000)
 
 
 class Rule(NamedTuple):
