@@ -24,6 +24,6 @@ class ChartBeam:
     @classmethod
     def of_size(cls, size: int = DEFAULT_SIZE, k: int = 1) -> "ChartBeam":
         """The limits that pay best together, when `k` candidates are wanted."""
-        size = max(size, k // 5)
-        margin = 0.25 + 0.11 * log2(size) + 0.03 * log2(k)
-        return cls(5 * size, margin, margin, margin, size)
+        size = max(size, k // 4)
+        margin = 0.3 + 0.125 * log2(size) + 0.03 * log2(k)
+        return cls(4 * size, 0.9 * margin, margin, margin, size)
