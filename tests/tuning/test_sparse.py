@@ -275,6 +275,7 @@ def test_the_default_stand_in_has_the_models_orientations(material, tmp_path):
     learnt = learn_sparse(model, [dev_set(3)], material, settings, ONE, tmp_path)
     assert any(name.endswith("| backward_right") for name in learnt.listing.names)
     assert learnt.system.weights["expected_bleu_forward_left"] > 0
+    assert learnt.system.weight_scale < 1.05 * system.weight_scale
 
 
 @pytest.mark.parametrize(

@@ -26,16 +26,18 @@ from slt.tuning.sparse.settings import ExpectedBleuSettings, RankingSettings, Sp
 from slt.tuning.sparse.shards import Decoded, decode_shard
 from slt.tuning.tuner import HASTY_BEAM, DevSet, prepare, tuning_loop
 
-_TUNING_PAIRS, _TUNING_ROUNDS = 1000, 4
+_TUNING_PAIRS = 1000
 _TRUST = 0.4
 """Learnt weights fit their own lists too well: other text is best served by this share."""
+_WEIGHT_SHARE = 0.005
+"""New scores are large and their weights small, since beams widen with the sum of all weights."""
 
 Pair = tuple[Sequence[str], Sequence[str]]
 
 
 @dataclass(frozen=True)
 class Fold:
-    """Pairs in a system's own tokens, and a system that has not seen them. It need not be tuned."""
+    """Pairs in a system's own tokens, and an untuned system that has not seen them."""
 
     system: System
     pairs: Sequence[Pair]
@@ -56,12 +58,12 @@ def learn(
     settings: RankingSettings | ExpectedBleuSettings,
     executor: Executor,
 ) -> Learnt:
-    """The type of `settings` chooses the method. Only one fold's system is held at a time."""
+    """The type of `settings` chooses the method. A fold's system is dropped once it is used."""
     system, segments = model.system, prepare(model, dev_sets, TuningSettings())
     numbering = Numbering(features, 2 * len(system.table.orientations), settings.least_count)
     # Sparse weights are relative to sharpened scores, which are alike in any system.
     sharpness = _decode(system, segments, settings, executor).sharpness
-    lessons = _tuned(folds, system.weights, settings, executor)
+    lessons = _tuned(folds, settings, executor)
     for teacher, own in chain(lessons, [(system, segments)] * settings.development):
         of_table = features.of_table(teacher.table)
         for part in _shards(own, settings.shard_size):
@@ -75,30 +77,27 @@ def learn(
         name, weights = "sparse", rank_pairs(shards, size, settings, executor)
     else:
         name, weights = "expected_bleu", maximise_expected_bleu(shards, size, settings, executor)
-    sparse = numbering.model(weights)
+    weight = _WEIGHT_SHARE * (system.weight_scale or 1.0)
+    sparse = numbering.model(weights * np.float32(_TRUST / sharpness / weight))
     del shards, numbering
-    learnt = Learnt(*sparse.fold(system, name, _TRUST / sharpness, executor))
+    learnt = Learnt(*sparse.fold(system, name, weight, executor))
     log.info(f"{len(learnt.listing.names):,} sparse features were folded into {name}.")
     return learnt
 
 
 def _tuned(
-    folds: Iterable[Fold], weights: Weights, settings: SparseSettings, executor: Executor
+    folds: Iterable[Fold], settings: SparseSettings, executor: Executor
 ) -> Iterator[tuple[System, Segments]]:
     """The systems are tuned on the first fold, so sparse features learn only what dense cannot."""
-    tuning = TuningSettings(seed=settings.seed, iterations=_TUNING_ROUNDS)
-    is_tuned = False
+    tuning = TuningSettings(seed=settings.seed)
+    weights: Weights = {}
     for fold in folds:
-        system = fold.system.with_weights(
-            {n: w for n, w in weights.items() if n in fold.system.weights}
-        )
-        if not is_tuned:
+        if not weights:
             sample = _segments(fold.pairs[:: ceil(len(fold.pairs) / _TUNING_PAIRS)])
-            free = set(system.weights) - {"unknown_words"}
-            weights = tuning_loop(system, sample, tuning, executor, free).run()[1].weights
-            system, is_tuned = system.with_weights(weights), True
-        yield system, _segments(fold.pairs)
-        del fold, system
+            free = set(fold.system.weights) - {"unknown_words"}
+            weights = tuning_loop(fold.system, sample, tuning, executor, free).run()[1].weights
+        yield fold.system.with_weights(weights), _segments(fold.pairs)
+        del fold
 
 
 def _segments(pairs: Sequence[Pair]) -> Segments:
