@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from slt.core.executor import Executor
 from slt.core.progress import log
@@ -24,7 +24,15 @@ from slt.training.preparation import Prepared
 from slt.training.sources import digests
 from slt.training.systems import SystemMaker
 from slt.training.workspace import Workspace
-from slt.tuning.tuner import DevSet
+
+
+class Assembly(NamedTuple):
+    """An untuned model, with what is needed to tune it."""
+
+    model: TranslationModel
+    optimiser: Optimiser
+    enrichers: Sequence[Callable[[], Enricher | None]]
+    """Each waits for one that may still be learning."""
 
 
 def build(
@@ -36,14 +44,32 @@ def build(
     memory_mb: int,
 ) -> tuple[TranslationModel, dict[str, Any], list[Enricher]]:
     """The model's components, and how they were made. Without `developments` it is not tuned."""
+    model, optimiser, learning = assemble(
+        job, developments or (), enrichers, work, executor, memory_mb
+    )
+    origin = _origin(optimiser.maker.job)
+    if developments is not None and optimiser.sets:
+        model, records = optimiser.optimised(model, job.seed)
+        origin |= records
+    elif developments is not None:
+        log.warning("No development set was given or could be held out, so weights are not tuned.")
+    return model, origin, [enricher for result in learning if (enricher := result())]
+
+
+def assemble(
+    job: Job,
+    developments: Sequence[Development],
+    enrichers: bool,
+    work: Workspace,
+    executor: Executor,
+    memory_mb: int,
+) -> Assembly:
     prepared, compounds = _with_compounds_split(job, stages.corpus_stage(job, work))
     job = _fitted_to(prepared, job)
     learnt = _start_enrichers(job, work, executor) if enrichers else {}
-    material = stages.material_stage(job, prepared, work, executor)
-    references = [text for one in developments or () for text in one.references]
-    basis = make_basis(
-        job, prepared, material, stages.material_key(job), references, work, executor
-    )
+    spoken, key = stages.material_stage(job, prepared, work, executor), stages.material_key(job)
+    references = [text for one in developments for text in one.references]
+    basis = make_basis(job, prepared, spoken, key, references, work, executor)
     maker = SystemMaker(job, work.stage, executor, work.scratch, memory_mb)
     model = TranslationModel(
         *_forms(job), maker.make(basis), order=basis.order, compounds=compounds
@@ -52,14 +78,11 @@ def build(
         model = replace(model, source_enricher=learnt[job.source])
     if job.recipe.punctuation == "monolingual":
         model = replace(model, punctuating=stages.punctuating_stage(job, work, executor))
-    origin = _origin(job)
-    if developments is not None and (sets := _development_sets(developments, prepared)):
-        key = _tuning_key(job, model, basis, developments)
-        optimiser = Optimiser(job, sets, key, work, executor)
-        model, origin["tuning"] = optimiser.tuned(model)
-        if job.recipe.has_second_pass:
-            model, origin["rescoring_tuning"] = optimiser.with_second_pass(model, material)
-    return model, origin, [enricher for result in learnt.values() if (enricher := result())]
+    sets = [development.data for development in developments]
+    if not sets and prepared.held_source.n_rows:
+        sets = [held_out_set(prepared)]
+    key = _tuning_key(job, basis, developments), enrichers and job.marks_source
+    return Assembly(model, Optimiser(maker, basis, spoken, sets, key), list(learnt.values()))
 
 
 def _with_compounds_split(job: Job, corpus: Prepared) -> tuple[Prepared, Compounds | None]:
@@ -110,20 +133,10 @@ def _forms(job: Job) -> tuple[TextForm, TextForm]:
     )
 
 
-def _development_sets(given: Sequence[Development], corpus: Prepared) -> list[DevSet]:
-    if not given and not corpus.held_source.n_rows:
-        log.warning("No development set was given or could be held out, so weights are not tuned.")
-        return []
-    return [development.data for development in given] or [held_out_set(corpus)]
-
-
-def _tuning_key(
-    job: Job, model: TranslationModel, basis: Basis, developments: Sequence[Development]
-) -> object:
+def _tuning_key(job: Job, basis: Basis, developments: Sequence[Development]) -> object:
     sets = [digests([one.speech, *one.references]) for one in developments]
     texts = job.mono, job.source_mono, job.target_trees, job.source_factors, job.target_factors
-    enriched = job.marks_source and model.source_enricher() is not None
-    return basis.key, job.recipe, sets, list(map(digests, texts)), enriched
+    return basis.key, job.recipe.first_pass, sets, list(map(digests, texts))
 
 
 def _origin(job: Job) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The settings that decide what kind of system is trained."""
 
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
 from slt.alignment.classes import Unit
@@ -8,8 +8,10 @@ from slt.core.errors import SltError
 from slt.lm.model import MAX_ORDER
 from slt.phrases.settings import Adaptation
 from slt.rescoring.engine import DEFAULT_DEPTH
+from slt.rescoring.sparse.features import GROUPS
 from slt.training.annotations import FACTORS
 from slt.training.selection import Method
+from slt.tuning.sparse.settings import SparseSettings
 
 Placement = Literal["after", "before", "inside", "monolingual"]
 """Where marks enter. `monolingual` is `before`, with the marks put in by a translation system."""
@@ -96,8 +98,10 @@ class Recipe:
     reverse: bool = False
 
     # Sparse features
-    sparse: tuple[str, ...] = _choice((), "ranking", "expected-bleu")
-    sparse_pairs: int = _number(30_000, 0, 10_000_000)
+    sparse: str = _choice("none", "none", "expected-bleu", "ranking")
+    sparse_features: tuple[str, ...] = _choice(SparseSettings.groups, *GROUPS)
+    sparse_pairs: int = _number(SparseSettings.pairs, 1, 10_000_000)
+    sparse_folds: int = _number(SparseSettings.folds, 1, 20)
 
     # The second pass
     word_lexicon: bool = False
@@ -131,8 +135,12 @@ class Recipe:
         return self.lm_interpolate or self.lm_in_domain or self.mono_share < 1
 
     @property
+    def first_pass(self) -> "Recipe":
+        return replace(self, word_lexicon=False, skip_ngrams=False, backward_lm=False, mbr=False)
+
+    @property
     def has_second_pass(self) -> bool:
-        return self.word_lexicon or self.skip_ngrams or self.backward_lm or self.mbr
+        return self != self.first_pass
 
 
 def _expected(value: Any, setting: Field[Any]) -> str | None:

@@ -12,7 +12,7 @@ from slt.training.recipe import Recipe
 
 _MODELLED = Recipe(punctuation="before", lm_interpolate=True, lm_classes=(200,))
 _DEFAULT = replace(
-    _MODELLED, adaptation="interpolate", sequence_models=("words",), preordering="classes"
+    _MODELLED, adaptation="interpolate", sequence_models=("words", "classes"), preordering="classes"
 )
 
 RECIPES = {

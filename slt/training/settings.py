@@ -6,6 +6,7 @@ from slt.training.job import Job
 from slt.training.language_models import LanguageModelSettings
 from slt.training.recipe import Recipe
 from slt.training.rescoring import RescoringSettings
+from slt.tuning.sparse.settings import ExpectedBleuSettings, RankingSettings
 
 
 def table_settings(recipe: Recipe) -> ExtractionSettings:
@@ -62,6 +63,17 @@ def language_model_settings(job: Job) -> LanguageModelSettings:
         class_order=recipe.class_order,
         class_prune=recipe.class_prune,
         mono_share=recipe.mono_share,
+    )
+
+
+def sparse_settings(job: Job) -> RankingSettings | ExpectedBleuSettings:
+    recipe = job.recipe
+    return (RankingSettings if recipe.sparse == "ranking" else ExpectedBleuSettings)(
+        groups=recipe.sparse_features,
+        corpora=recipe.in_domain,
+        pairs=recipe.sparse_pairs,
+        folds=recipe.sparse_folds,
+        seed=job.seed,
     )
 
 

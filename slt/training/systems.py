@@ -28,12 +28,15 @@ from slt.training.basis import CLUSTERS, TARGET, Basis
 from slt.training.job import Job
 from slt.training.language_models import train_language_models
 from slt.training.placement import with_inserted_marks
+from slt.training.recipe import Recipe
 from slt.training.settings import grammar_settings, language_model_settings, table_settings
 from slt.training.sources import digests
 from slt.training.tables import build_table, starting_weights
 
 Stage = Callable[[str, object, Callable[[], Stored]], Stored]
 """As `Workspace.stage`."""
+
+_OF_STAND_IN = ("punctuation", "grammar", "phrase_length", "reordering", "hierarchical_reordering")
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,16 @@ class SystemMaker:
             walls_at_marks=MARK_TOKENS[1:] if recipe.walls_at_marks else (),
             sequence_models=self._sequence_models(selected),
         )
+
+    def stand_in(self, basis: Basis, scratch: Path) -> System:
+        """A plain system of the same kind, which is quick to make. No stage of it is kept."""
+        own = self.job.recipe
+        plain = Recipe(
+            **{name: getattr(own, name) for name in _OF_STAND_IN}, lm_order=4, lm_prune=()
+        )
+        job = replace(self.job, recipe=plain, source_trees=(), source_factors=(), target_factors=())
+        maker = replace(self, job=job, stage=lambda title, key, make: make(), scratch=scratch)
+        return maker.make(replace(basis, text=replace(basis.text, mono=(), development=None)))
 
     def _table(self, basis: Basis) -> tuple[PhraseTable, object]:
         settings = table_settings(self.job.recipe)
