@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from slt.asr_nbest.source import ReadOptions
 from slt_gui.messages import show_error
 from slt_gui.window import Window
 
@@ -28,7 +29,7 @@ def start() -> QApplication:
     return application
 
 
-def run(file: Path | None, model: Path | None) -> int:
+def run(file: Path | None, model: Path | None, reading: ReadOptions | None = None) -> int:
     application = start()
     window = Window()
     sys.excepthook = lambda kind, error, trace: show_error(window, "That did not work.", error)
@@ -39,7 +40,7 @@ def run(file: Path | None, model: Path | None) -> int:
     pulse.timeout.connect(lambda: None)
     pulse.start()
     window.show()
-    QTimer.singleShot(0, lambda: window.opener.offer(file, model))
+    QTimer.singleShot(0, lambda: window.opener.offer(file, model, reading))
     status = application.exec()
     window.opener.worker.wait(_CLEANING_SECONDS)
     return status

@@ -1,6 +1,7 @@
 """The frame of every dialog, and the small ones."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
@@ -15,7 +16,9 @@ from PySide6.QtWidgets import (
 
 from slt.core.errors import SltError
 from slt_gui.messages import explain, label, named
-from slt_gui.session import Session
+
+if TYPE_CHECKING:
+    from slt_gui.session import Session
 
 _Button = QDialogButtonBox.StandardButton
 
@@ -58,7 +61,7 @@ class Dialog(QDialog):
 
 
 class TermDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, source: str, target: str) -> None:
+    def __init__(self, parent: QWidget, session: "Session", source: str, target: str) -> None:
         super().__init__(parent, "Add a term", "Add and translate", self._add)
         self._session = session
         self.source = named(QLineEdit(source.strip()), "Source term")
@@ -76,7 +79,7 @@ class TermDialog(Dialog):
 
 
 class SourceDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: "Session") -> None:
         super().__init__(parent, "Retype the source", "Translate", self._correct)
         self._session = session
         self.source = named(QLineEdit(session.row.source), "Source")

@@ -6,13 +6,16 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+from slt.asr_nbest.source import ReadOptions
 from slt.core.errors import SltError
 from slt.core.extras import import_extra
 
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
-def launch(file: Path | None = None, model: Path | None = None) -> int:
+def launch(
+    file: Path | None = None, model: Path | None = None, reading: ReadOptions | None = None
+) -> int:
     """Show the window until it is closed, and give the exit status."""
     _check_qt()
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
@@ -22,7 +25,7 @@ def launch(file: Path | None = None, model: Path | None = None) -> int:
         )
     from slt_gui.application import run
 
-    return run(file, model)
+    return run(file, model, reading)
 
 
 def _check_qt() -> None:

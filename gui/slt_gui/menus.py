@@ -1,5 +1,6 @@
 """Every command on an open project, with its key."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -43,13 +44,14 @@ class Menus(list[QMenu]):
 
     def _edit_entries(self) -> _Entries:
         table, project = self._page.table, self._project
+        replace = "Ctrl+Alt+F" if sys.platform == "darwin" else "Ctrl+H"  # There, ⌘H hides.
         return [
             Command("undo", "&Undo", "Ctrl+Z", partial(self._travel, project.undo)),
             Command("redo", "&Redo", "Ctrl+Shift+Z Ctrl+Y", partial(self._travel, project.redo)),
             None,
             Command("find", "&Find", "Ctrl+F", table.search.begin),
             Command("next match", "Find &next", "F3", table.find_next),
-            Command("replace", "Find and re&place", "Ctrl+H", partial(table.search.begin, True)),
+            Command("replace", "Find and re&place", replace, partial(table.search.begin, True)),
             Command("replace one", "Replace &here", "F4", partial(table.replace, False)),
             Command("replace all", "Replace &all", "Shift+F4", partial(table.replace, True)),
             None,

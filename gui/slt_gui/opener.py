@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 import platformdirs
 from PySide6.QtCore import QObject, Signal
 
-from slt.core.errors import SltError
+from slt.asr_nbest.source import ReadOptions
+from slt.core.errors import InputError, SltError
 from slt.review.store import ENDING
 from slt_gui import paths
 from slt_gui.messages import show_error
@@ -41,6 +42,7 @@ class Opener(QObject):
         self.page.target.open.clicked.connect(self.choose)
         self.page.target.demo.clicked.connect(self.demo)
         self.page.form.submitted.connect(self.create)
+        self.page.form.options.clicked.connect(self._ask_how_to_read)
         self.page.form.resume.clicked.connect(lambda: self.offer(self._earlier))
         self.page.recent_chosen.connect(self.offer)
         self.show_recent()
@@ -55,7 +57,9 @@ class Opener(QObject):
         ):
             self.offer(path)
 
-    def offer(self, file: Path | None, model: Path | None = None) -> None:
+    def offer(
+        self, file: Path | None, model: Path | None = None, reading: ReadOptions | None = None
+    ) -> None:
         """Open a project, or get ready to translate any other file: at once, given a model."""
         form = self.page.form
         form.model.path = (
@@ -67,6 +71,8 @@ class Opener(QObject):
             self._begin("Opening the project", partial(_open, file))
         elif self._make_way():
             self.worker.cancel()
+            if reading or form.input.path != file.absolute():  # Options belong to their file.
+                form.reading = reading or ReadOptions()
             form.input.path, form.project.path = file.absolute(), None
             form.show()
             (form.translate if form.model.path else form.model).setFocus()
@@ -87,7 +93,14 @@ class Opener(QObject):
             )
             show_error(self.page.window(), "Something is missing.", error)
         else:
-            self._begin("Starting", partial(self._create, form.project.path, recording, model))
+            work = partial(self._create, form.project.path, recording, model, form.reading)
+            self._begin("Starting", work)
+
+    def _ask_how_to_read(self) -> None:
+        from slt_gui.reading_dialog import ReadingDialog
+
+        form = self.page.form
+        ReadingDialog(self.page.window(), form.reading, partial(setattr, form, "reading")).open()
 
     def demo(self) -> None:
         self._begin("Preparing the demo", self._demo)
@@ -95,8 +108,14 @@ class Opener(QObject):
     def _begin(self, title: str, work: Callable[[], "Project"]) -> None:
         if self._make_way():
             self.worker.cancel()
-            failed = partial(show_error, self.page.window(), "The project could not be opened.")
-            self.worker.submit(Job(title, work, self._arrived, failed, lambda late: late.close()))
+            job = Job(title, work, self._arrived, self._failed, lambda late: late.close())
+            self.worker.submit(job)
+
+    def _failed(self, error: Exception) -> None:
+        heading = "The project could not be opened."
+        if isinstance(error, InputError) and " --" in error.cause:
+            heading = "The file could not be read. Reading options has the setting named below."
+        show_error(self.page.window(), heading, error)
 
     def _arrived(self, project: "Project") -> None:
         self._preferences.remember("projects", project.path)
@@ -106,12 +125,14 @@ class Opener(QObject):
         self.show_recent()
         self.opened.emit(project)
 
-    def _create(self, path: Path | None, recording: Path, model: Path) -> "Project":
+    def _create(
+        self, path: Path | None, recording: Path, model: Path, reading: ReadOptions | None = None
+    ) -> "Project":
         from slt.review.creating import create, is_project, unused_path
 
         path = recording.absolute().parent / path if path else unused_path(recording)
         path = path if is_project(path) else Path(f"{path}{ENDING}")
-        with closing(create(path, recording, model)) as steps:
+        with closing(create(path, recording, model, reading=reading)) as steps:
             for title, done, total in steps:
                 self.worker.report(title, done, total)
         return _open(path)

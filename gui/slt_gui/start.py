@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from slt.asr_nbest.source import ReadOptions
 from slt_gui.messages import label, named, tooltip
 from slt_gui.paths import PathField, ask_destination, ask_file, ask_folder
 from slt_gui.progress import Progress
@@ -125,7 +126,20 @@ class _NewProject(QWidget):
             field.line.returnPressed.connect(self.submitted)
         last = QHBoxLayout()
         self.resume = QPushButton("Continue the project that is beside it")
+        self.options = QPushButton()
+        self.reading = ReadOptions()
+        last.addWidget(self.options)
         last.addWidget(self.resume)
         last.addStretch()
         last.addWidget(self.translate)
         form.addRow(last)
+
+    @property
+    def reading(self) -> ReadOptions:
+        return self._reading
+
+    @reading.setter
+    def reading(self, options: ReadOptions) -> None:
+        self._reading = options
+        count = sum(value != vars(ReadOptions())[name] for name, value in vars(options).items())
+        self.options.setText(f"&Reading options{f' ({count} set)' if count else ''}…")

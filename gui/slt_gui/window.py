@@ -1,7 +1,6 @@
 """The top-level window: the start page or a project, and the menus that both have."""
 
 from functools import partial
-from mimetypes import guess_type
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from slt.core.errors import SltError
+from slt.core.files import is_audio_or_video
 from slt.core.progress import log
 from slt_gui import theme
 from slt_gui.commands import Command, Commands
@@ -131,7 +131,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        if self.workspace and (guess_type(path)[0] or "").startswith(("audio/", "video/")):
+        if self.workspace and is_audio_or_video(path):
             self.workspace.replay.use(path)
         else:
             self.opener.offer(path)

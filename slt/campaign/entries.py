@@ -17,6 +17,7 @@ from slt.core.errors import SltError, excerpt
 Entry = TypeVar("Entry", bound=msgspec.Struct)
 
 _NAME = re.compile(r'(?![. ])[^\x00-\x1f\x7f/\\:*?"<>|]{1,60}(?<![. ])')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³]) *(?:\..*)?", re.IGNORECASE)
 
 
 @contextmanager
@@ -43,6 +44,8 @@ def check_names(names: Collection[str]) -> None:
                 f"{excerpt(name)} cannot name a file; use up to 60 characters, none of "
                 '/ \\ : * ? " < > |, and no dot or space at either end'
             )
+        if _DEVICE.fullmatch(name):
+            raise SltError(f"{excerpt(name)} cannot name a file: on Windows it is a device")
     if len({name.casefold() for name in names}) < len(names):
         raise SltError("two names differ only in case; rename one")
 

@@ -15,7 +15,7 @@ def add_neural(
     network: Annotated[
         str | None,
         Argument(
-            metavar="[NAME_OR_FOLDER]",
+            metavar="NAME|FOLDER",
             help="A Hugging Face model: Marian, NLLB, M2M-100, T5, or a causal language model for "
             "rescoring. By default, the pair's OPUS-MT model.",
         ),

@@ -22,9 +22,7 @@ def compare(
         list[str],
         Argument(metavar="BASELINE SYSTEM...", help="Outputs; each is tested against the first."),
     ],
-    references: Annotated[
-        list[str], Option("--ref", "-r", metavar="FILE...", help="One or more references.")
-    ],
+    references: Annotated[list[str], score.references_option],
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write an HTML report there.")
     ] = None,
@@ -34,14 +32,13 @@ def compare(
             metavar="NAME...",
             help="Any of bleu, chrf, ter, meteor, wer, oracle, punctuation and case. "
             "By default bleu and chrf. The first is plotted.",
+            autocompletion=options.choices("slt.evaluation.scoring:ALL_METRICS"),
         ),
     ] = None,
     bare: score.Bare = False,
     language: score.Language = "",
-    as_json: score.Json = False,
-    source: Annotated[
-        str | None, Option(metavar="FILE", help="Report: the true transcript.")
-    ] = None,
+    as_json: options.Json = False,
+    source: score.SourceText = None,
     recognised: Annotated[
         list[str] | None,
         Option(
@@ -50,18 +47,14 @@ def compare(
             help="Report: the recogniser's output, one for all systems or one for each.",
         ),
     ] = None,
-    source_language: Annotated[
-        str, Option(metavar="LANG", help="Report: the language spoken.", show_default=False)
-    ] = "",
+    source_language: options.SourceLanguage = "",
     show: Annotated[
         int, Option(min=0, metavar="N", help="Report: the segments to show for each system.")
     ] = 20,
     samples: Annotated[
         int, Option(min=100, max=1_000_000, metavar="N", help="Bootstrap samples.")
     ] = 1000,
-    seed: Annotated[
-        int, Option(min=0, metavar="N", help="The same seed draws the same samples.")
-    ] = 12345,
+    seed: options.Seed = 12345,
     resegment: score.Resegment = False,
     talks: score.Talks = None,
     reference_talks: score.ReferenceTalks = None,
@@ -86,7 +79,7 @@ def compare(
 
     recognised = recognised or []
     if (source or recognised) and not output:
-        raise BadParameter("--source and --asr are shown in the report", param_hint="-o FILE")
+        raise BadParameter("--source-text and --asr are shown in the report", param_hint="-o FILE")
     inputs = score.check_inputs(*systems, *references, *recognised, source, talks, reference_talks)
     check_no_input_among([output] if output else [], inputs)
     wanted = score.read_references(references, reference_talks, reference_format, encoding)

@@ -1,30 +1,26 @@
 """`slt convert`."""
 
+from functools import partial
 from typing import Annotated
 
-from typer import Option
-
 from slt.asr_nbest.source import ReadOptions
-from slt.cli.inputs import Combine, Inputs, Output, jobs
-from slt.cli.options import with_reading
+from slt.cli import options
+from slt.cli.inputs import Combine, Inputs, Output, each_speech
 
 
-@with_reading
+@options.with_reading
 def convert(
     inputs: Inputs,
     output: Output = "-",
     output_format: Annotated[
         str | None,
-        Option(
-            metavar="NAME",
-            help="text, nbest, cn, plf or jsonl. By default the output's ending tells.",
+        options.output_format_option(
+            "text, nbest (100 paths, or --asr-nbest), cn, plf or jsonl",
+            "slt.export.conversion:ENDINGS",
         ),
     ] = None,
     combine: Combine = False,
-    asr_nbest: Annotated[
-        int | None,
-        Option(min=1, metavar="N", help="Keep only the N best paths. For nbest, 100 by default."),
-    ] = None,
+    asr_nbest: options.AsrNbest = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -36,5 +32,6 @@ def convert(
     from slt.export.registry import choose_format
 
     format = choose_format(output, output_format, ENDINGS)
-    for speech, destination in jobs(inputs, output, ENDINGS[format], reading, combine):
-        write_lattices(speech, destination, format, asr_nbest)
+    write = partial(write_lattices, format=format, n_best=asr_nbest)
+    if failure := each_speech(inputs, output, ENDINGS[format], reading, combine, write):
+        raise failure

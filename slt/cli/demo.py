@@ -22,6 +22,8 @@ def demo() -> None:
     """Translate a bundled English lecture into German, with no network.
 
     The first run trains a small starter model, and keeps it in the cache folder.
+
+    Example: slt demo
     """
     from rich.console import Console
 

@@ -1,6 +1,7 @@
 """`slt enrich`."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,8 +9,9 @@ from typer import Option
 
 from slt.asr_nbest.source import ReadOptions
 from slt.cli import options
-from slt.cli.inputs import Combine, Inputs, Output, jobs
+from slt.cli.inputs import Combine, Inputs, Output, each_speech
 from slt.core.errors import ModelError
+from slt.core.lattice import Lattice
 
 if TYPE_CHECKING:
     from slt.enrich.enricher import Enricher
@@ -24,20 +26,15 @@ def enrich(
     model: options.ModelFolder,
     output: Output = "-",
     output_format: Annotated[
-        str | None,
-        Option(metavar="NAME", help="text or jsonl. By default the output's ending tells."),
+        str | None, options.output_format_option("text or jsonl", f"{__name__}:_ENDINGS")
     ] = None,
     only: Annotated[
         Literal["punctuation", "case"] | None, Option(help="Restore just one of the two.")
     ] = None,
     language: Annotated[
-        str | None,
-        Option("--language", "-l", metavar="LANG", help="By default, the model's source language."),
+        str | None, options.language_option("The input's language. By default, the model's source.")
     ] = None,
-    method: Annotated[
-        Literal["network", "hidden-ngram"],
-        Option(help="hidden-ngram is faster, and less accurate."),
-    ] = "network",
+    method: options.Method = "network",
     sentences: options.Sentences = None,
     max_words: options.MaxWords = None,
     combine: Combine = False,
@@ -58,9 +55,8 @@ def enrich(
     format = choose_format(output, output_format, _ENDINGS)
     enricher = _enricher(Model(model), language, only).using(method)
     reading = replace(reading, language=reading.language or enricher.language)
-    for speech, destination in jobs(
-        inputs, output, f".enriched{_ENDINGS[format]}", reading, combine
-    ):
+
+    def write(speech: Iterable[Lattice], destination: str) -> None:
         chunked, lattices = in_chunks(speech)
         segments = enrich_speech(
             lattices,
@@ -76,6 +72,10 @@ def enrich(
                     print(segment.enriched.text, file=file)
                 else:
                     print(json.dumps(segment.record(), ensure_ascii=False), file=file)
+
+    ending = f".enriched{_ENDINGS[format]}"
+    if failure := each_speech(inputs, output, ending, reading, combine, write):
+        raise failure
 
 
 def _enricher(model: "Model", language: str | None, needed: str | None) -> "Enricher":

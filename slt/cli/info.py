@@ -5,25 +5,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from slt.asr_nbest.source import ReadOptions
-from slt.cli.options import with_reading
+from slt.cli import options
 from slt.core.errors import SltError
 
 _WORDS_SHOWN = 30
 
 
-@with_reading
+@options.with_reading
 def info(
     path: Annotated[
         str, Argument(metavar="INPUT|MODEL", help="Recogniser output, or a model folder.")
     ],
     model: Annotated[
-        Path | None,
-        Option("--model", "-m", metavar="MODEL", help="List the words that it does not know."),
+        Path | None, options.model_option("List the words that this model does not know.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: options.Json = False,
     *,
     reading: ReadOptions,
 ) -> None:

@@ -5,30 +5,87 @@ from dataclasses import fields
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any, Literal
 
-from typer import Option
-from typer.core import TyperCommand
+from typer import Argument, Option
 
 from slt.asr_nbest.source import ReadOptions
 
-ModelFolder = Annotated[Path, Option("--model", "-m", metavar="MODEL", help="The model folder.")]
+# Most flags are in the aliases below. These have a purpose, and so a help, in each command.
+
+
+def model_option(help: str) -> Any:
+    return Option("--model", "-m", metavar="MODEL", help=help)
+
+
+def language_option(help: str) -> Any:
+    return Option("--language", "-l", metavar="LANG", help=help, show_default=False)
+
+
+def references_option(help: str) -> Any:
+    return Option("--ref", "-r", metavar="FILE...", help=help)
+
+
+def output_format_option(names: str, endings: str) -> Any:
+    """`endings` is the formats' table, as `choices` takes it."""
+    help = f"{names}. By default the output's ending tells."
+    return Option(metavar="NAME", help=help, autocompletion=choices(endings))
+
+
+def choices(table: str) -> Callable[[], list[str]]:
+    """For the shell to complete: the names in `module:TABLE`, which is imported only then."""
+    return lambda: list(resolve_name(table))
+
+
+input_formats = choices("slt.asr_nbest.registry:READERS")
+encodings = choices("slt.core.files:COMMON_ENCODINGS")
+
+ModelFolder = Annotated[Path, model_option("The model folder.")]
+ModelToChange = Annotated[Path, Argument(metavar="MODEL", help="The model folder to change.")]
 NewModel = Annotated[
     Path,
     Option("--output", "-o", metavar="MODEL", help="The model folder to make, or to add to."),
 ]
 SourceLanguage = Annotated[
-    str, Option("--source", "-s", metavar="LANG", help="The language spoken, such as en.")
+    str,
+    Option(
+        "--source",
+        "-s",
+        metavar="LANG",
+        help="The language spoken, such as en.",
+        show_default=False,
+    ),
 ]
 TargetLanguage = Annotated[
     str, Option("--target", "-t", metavar="LANG", help="The language translated into, such as de.")
 ]
 InputFormat = Annotated[
     str | None,
-    Option("--format", metavar="NAME", help="The input's format. By default its content tells."),
+    Option(
+        "--format",
+        metavar="NAME",
+        help="The input's format. By default its content tells.",
+        autocompletion=input_formats,
+    ),
 ]
 Encoding = Annotated[
-    str, Option("--encoding", metavar="NAME", help="The text encoding of the input.")
+    str,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        help="The text encoding of the input.",
+        autocompletion=encodings,
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Write JSON.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
+AsrNbest = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Use only the recogniser's N best; 1 ignores alternatives."),
+]
+Method = Annotated[
+    Literal["network", "hidden-ngram"], Option(help="hidden-ngram is faster, and less accurate.")
 ]
 Scores = Annotated[
     Literal["probabilities", "logs"] | None,
@@ -60,7 +117,7 @@ Sentences = Annotated[
     ),
 ]
 MaxWords = Annotated[
-    int | None, Option(min=1, metavar="N", help="The most words in a sentence; by default 60.")
+    int | None, Option(min=1, metavar="N", help="The most words in a sentence. By default, 60.")
 ]
 
 _READING: dict[str, Any] = {
@@ -138,19 +195,3 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
     wrapper.__signature__ = signature(command).replace(parameters=own + added)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {one.name: one.annotation for one in own + added}
     return wrapper
-
-
-class ListOptionsCommand(TyperCommand):
-    """Lets a list option take several values at once, so that `--text *.en` works."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        lists = {name for p in self.params if p.multiple for name in p.opts if name[0] == "-"}
-        spelt_out: list[str] = []
-        current = None
-        for argument in args:
-            if argument.startswith("-") and argument != "-":
-                current = argument if argument in lists else None
-            elif current and spelt_out[-1] != current:
-                spelt_out.append(current)
-            spelt_out.append(argument)
-        return super().parse_args(ctx, spelt_out)

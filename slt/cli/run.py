@@ -19,7 +19,12 @@ def run(
     ],
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FOLDER", help="By default, NAME.results by the recipe."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FOLDER",
+            help="The folder for the results. By default, NAME.results beside the recipe.",
+        ),
     ] = None,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,

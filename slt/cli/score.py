@@ -22,6 +22,7 @@ Metrics = Annotated[
         metavar="NAME...",
         help="Any of bleu, chrf, ter, nist, meteor, wer, oracle, punctuation, case, compliance "
         "and suber. By default bleu and chrf.",
+        autocompletion=options.choices("slt.evaluation.scoring:ALL_METRICS"),
     ),
 ]
 Bare = Annotated[bool, Option("--bare", help="Ignore case and punctuation.")]
@@ -40,13 +41,7 @@ OneTalk = Annotated[
 ]
 Language = Annotated[
     str,
-    Option(
-        "--language",
-        "-l",
-        metavar="LANG",
-        help="The output's language, for tokenising, stemming and subtitle limits.",
-        show_default=False,
-    ),
+    options.language_option("The output's language, for tokenising, stemming and subtitle limits."),
 ]
 RemoveBrackets = Annotated[
     bool, Option("--remove-brackets", help="Remove (Applause), [Music] and the like on both sides.")
@@ -57,12 +52,23 @@ Tokeniser = Annotated[
         "--tokeniser",
         metavar="NAME",
         help="13a, intl, char, zh, ja-mecab, ko-mecab or none. By default the language tells.",
+        autocompletion=options.choices("slt.evaluation.standard:TOKENISERS"),
     ),
 ]
 ReferenceFormat = Annotated[
-    str | None, Option("--ref-format", metavar="NAME", help="The references' format.")
+    str | None,
+    Option(
+        "--ref-format",
+        metavar="NAME",
+        help="The references' format.",
+        autocompletion=options.input_formats,
+    ),
 ]
-Json = Annotated[bool, Option("--json", help="Write JSON.")]
+SourceText = Annotated[
+    str | None,
+    Option("--source-text", metavar="FILE", help="The true transcript, to put beside the output."),
+]
+references_option = options.references_option("One or more references.")
 
 
 def score(
@@ -70,13 +76,11 @@ def score(
         str,
         Argument(metavar="HYP", help="The output: a file, a folder of talks, or - (the default)."),
     ] = "-",
-    references: Annotated[
-        list[str] | None, Option("--ref", "-r", metavar="FILE...", help="One or more references.")
-    ] = None,
+    references: Annotated[list[str] | None, references_option] = None,
     metrics: Metrics = None,
     bare: Bare = False,
     language: Language = "",
-    as_json: Json = False,
+    as_json: options.Json = False,
     resegment: Resegment = False,
     talks: Talks = None,
     reference_talks: ReferenceTalks = None,
@@ -87,9 +91,7 @@ def score(
         Path | None,
         Option(metavar="FOLDER", help="Write hyp.txt, ref.txt and src.txt there, for COMET."),
     ] = None,
-    source: Annotated[
-        str | None, Option(metavar="FILE", help="The true transcript, for --aligned.")
-    ] = None,
+    source: SourceText = None,
     format: options.InputFormat = None,
     reference_format: ReferenceFormat = None,
     encoding: options.Encoding = "utf-8",
@@ -113,7 +115,7 @@ def score(
     if not references and (names != ["compliance"] or aligned):
         raise BadParameter("give a reference: slt score HYP --ref FILE", param_hint="--ref")
     if source and not aligned:
-        raise BadParameter("it is only written with --aligned FOLDER", param_hint="--source")
+        raise BadParameter("it is only written with --aligned FOLDER", param_hint="--source-text")
     inputs = check_inputs(hypothesis, *references, talks, reference_talks, source)
     limits = Limits.for_language(
         language,

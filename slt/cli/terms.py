@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from slt.cli.options import encodings
 from slt.core.errors import SltError
 from slt.core.progress import log
 
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 GlossaryFile = Annotated[
     str | None, Option(metavar="FILE", help="Terms and their translations, as TSV or CSV.")
 ]
-GlossaryEncoding = Annotated[str, Option(metavar="NAME", help="The glossary's text encoding.")]
+GlossaryEncoding = Annotated[
+    str, Option(metavar="NAME", help="The glossary's text encoding.", autocompletion=encodings)
+]
 UnknownWords = Annotated[
     str | None, Option(metavar="FILE", help="List untranslated words, as a glossary to fill in.")
 ]

@@ -1,7 +1,7 @@
 """`slt train-enricher`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
@@ -10,9 +10,7 @@ from slt.core.progress import log
 
 
 def train_enricher(
-    language: Annotated[
-        str, Option("--language", "-l", metavar="LANG", help="The text's language, such as en.")
-    ],
+    language: Annotated[str, options.language_option("The text's language, such as en.")],
     text: Annotated[
         list[str], Option(metavar="FILE...", help="Punctuated text, plain or compressed.")
     ],
@@ -21,10 +19,7 @@ def train_enricher(
         str | None,
         Option(metavar="FILE", help="Held-out text like yours; the files are weighted to fit it."),
     ] = None,
-    method: Annotated[
-        Literal["network", "hidden-ngram"],
-        Option(help="hidden-ngram trains and runs faster, and finds fewer marks."),
-    ] = "network",
+    method: options.Method = "network",
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Train punctuation and case models, alone or for an existing model.

@@ -8,7 +8,7 @@ from typer import BadParameter, Option
 
 from slt.asr_nbest.source import ReadOptions
 from slt.cli import options, subtitling, terms
-from slt.cli.inputs import Combine, Inputs, Output, each_job, jobs
+from slt.cli.inputs import Combine, Inputs, Output, each_job, each_speech
 from slt.core.errors import SltError
 from slt.core.lattice import Lattice
 from slt.decoder.beam import DEFAULT_SIZE, MAX_K, MAX_SIZE
@@ -21,10 +21,10 @@ def translate(
     output: Output = "-",
     output_format: Annotated[
         str | None,
-        Option(
-            metavar="NAME",
-            help="text, paragraphs, srt, vtt, bilingual-srt, bilingual-vtt, html, tmx, xliff, xml, "
-            "jsonl or nbest. By default the output's ending tells.",
+        options.output_format_option(
+            "text, paragraphs, srt, vtt, bilingual-srt, bilingual-vtt, html, tmx, xliff, xml, "
+            "jsonl or nbest",
+            "slt.export.registry:ENDINGS",
         ),
     ] = None,
     engine: options.Engine = None,
@@ -44,12 +44,7 @@ def translate(
     k_best: Annotated[
         int, Option(min=1, max=MAX_K, metavar="N", help="Translations of each segment to list.")
     ] = 1,
-    asr_nbest: Annotated[
-        int | None,
-        Option(
-            min=1, metavar="N", help="Use only the recogniser's N best; 1 ignores alternatives."
-        ),
-    ] = None,
+    asr_nbest: options.AsrNbest = None,
     weights: Annotated[
         str, Option(metavar="NAME=X,...", help="Override feature weights, as in asr=0.5.")
     ] = "",
@@ -137,17 +132,17 @@ def translate(
         )
         subtitling.tell(report, destination)
 
+    ending = f".{languages[1]}{writer.ending}"
     with terms.in_use(translator, glossary, glossary_encoding, unknown_words, inputs, output):
         if combine:
-            export(*next(jobs(inputs, output, f".{languages[1]}{writer.ending}", reading, combine)))
-            failed = 0
+            failure = each_speech(inputs, output, ending, reading, combine, export)
         else:
             others = [str(model), *filter(None, (glossary, unknown_words))]
             planned = plan(inputs, output, languages[1], writer, reading, others)
             reader = read if held else read_segments
-            failed = each_job(planned, lambda path, to: export(reader(path, reading), to))
-    if failed:
-        raise SltError(f"{failed} of {len(planned)} inputs failed, as reported above")
+            failure = each_job(planned, lambda path, to: export(reader(path, reading), to))
+    if failure:
+        raise failure
     if translator.failed:
         raise SltError(f"{translator.failed} of the segments failed, and were left empty")
 

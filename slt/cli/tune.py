@@ -3,14 +3,14 @@
 import os
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, BadParameter, Context, Option
+from typer import BadParameter, Context, Option
 from typer.core import TyperCommand
 
 from slt.asr_nbest.source import ReadOptions
 from slt.cli import options
+from slt.cli.commands import Command
 from slt.core.errors import ModelError
 from slt.core.progress import log
 from slt.decoder.beam import MAX_K
@@ -26,21 +26,24 @@ class _OrderedCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-class TuneCommand(options.ListOptionsCommand, _OrderedCommand):
+class TuneCommand(Command, _OrderedCommand):
     """Notes the order of the options, which tells whose reference each file is."""
 
 
 @options.with_reading
 def tune(
     context: Context,
-    model: Annotated[Path, Argument(metavar="MODEL", help="The model folder to change.")],
+    model: options.ModelToChange,
     inputs: Annotated[
         list[str],
-        Option("--input", metavar="FILE", help="Recogniser output or text. Repeat for more sets."),
+        Option(
+            "--input",
+            metavar="FILE",
+            help="Recogniser output or text. Repeat it, with its own --ref, for more sets.",
+        ),
     ],
     references: Annotated[
-        list[str],
-        Option("--ref", metavar="FILE...", help="Translations of that input, a line a segment."),
+        list[str], options.references_option("Translations of that input, a line a segment.")
     ],
     engine: options.Engine = None,
     optimiser: Annotated[
@@ -50,18 +53,14 @@ def tune(
     only: Annotated[
         list[str] | None, Option(metavar="FEATURE...", help="Tune just these, such as asr.")
     ] = None,
-    seed: Annotated[
-        int, Option(min=0, metavar="N", help="The same seed gives the same weights.")
-    ] = _DEFAULTS.seed,
+    seed: options.Seed = _DEFAULTS.seed,
     iterations: Annotated[
         int, Option(min=1, metavar="N", help="The most rounds of translating and optimising.")
     ] = _DEFAULTS.iterations,
     k_best: Annotated[
         int, Option(min=2, max=MAX_K, metavar="N", help="Translations of each segment in a round.")
     ] = _DEFAULTS.k,
-    asr_nbest: Annotated[
-        int | None, Option(min=1, metavar="N", help="Use only the recogniser's N best.")
-    ] = None,
+    asr_nbest: options.AsrNbest = None,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     *,
@@ -69,7 +68,7 @@ def tune(
 ) -> None:
     """Tune a model's weights, the recogniser's among them, on translated development sets.
 
-    Example: slt tune es-en --input calls.plf --ref calls.en.0 calls.en.1 --input b.es --ref b.en
+    Example: slt tune es-en --input calls.plf --ref calls.en.0 calls.en.1
     """
     from slt.core.cluster import executor_for
     from slt.model.model import Model

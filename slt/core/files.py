@@ -1,17 +1,19 @@
 """Reading users' text files, and writing files so that a failure leaves the old ones whole."""
 
+import codecs
 import errno
 import os
 import re
 import shutil
 import sys
+import time
 import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import TextIOWrapper
-from pathlib import Path
-from typing import IO
+from pathlib import Path, PurePath
+from typing import IO, Any
 
 import platformdirs
 from xopen import xopen
@@ -20,9 +22,23 @@ from slt.core.errors import InputError
 
 FilePath = str | os.PathLike[str]
 
+COMMON_ENCODINGS = (
+    *("utf-8", "utf-16-le", "utf-16-be", "latin-1", "cp1250", "cp1251", "cp1252", "cp1256"),
+    *("mac-roman", "gb18030", "big5", "shift-jis", "euc-jp", "euc-kr"),
+)
+"""To suggest. Any that Python knows can be read."""
+
 MAX_LINE_CHARACTERS = 64_000_000
 _BLOCK_CHARACTERS = 1 << 20
 _STANDARD_DESCRIPTORS = {"/dev/stdout": 1, "/dev/stderr": 2}
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WINDOWS_IN_USE = (5, 32, 33)  # access denied, a sharing violation, a lock violation
+_PAUSES_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0)
+# Not `mimetypes`, whose answers depend on the system and on the programs installed there.
+_AUDIO = (
+    ".aac .aif .aiff .amr .au .caf .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .sph .wav .wma"
+)
+_VIDEO = ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv"
 
 
 def cache_folder() -> Path:
@@ -30,10 +46,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SLT_CACHE") or platformdirs.user_cache_dir("slt"))
 
 
+def is_audio_or_video(path: FilePath) -> bool:
+    """By its name alone."""
+    return PurePath(path).suffix.lower() in f"{_AUDIO} {_VIDEO}".split()
+
+
 def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
     """The text of a file, which may be compressed, or of standard input (`-`), in whole lines.
 
     The text has composed accents, no byte-order mark and no carriage return before a line feed.
+    UTF-16 with a byte-order mark, as Excel and PowerShell write it, needs no `encoding`.
     """
     lines_read = 0
     try:
@@ -54,7 +76,8 @@ def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
     except InputError:
         raise
     except UnicodeDecodeError as error:
-        cause = f"this is not {encoding} text (byte 0x{error.object[error.start]:02x}); "
+        tried = "utf-16" if error.encoding.startswith("utf-16") else encoding
+        cause = f"this is not {tried} text (byte 0x{error.object[error.start]:02x}); "
         raise InputError(path, cause + "save it as UTF-8, or name its --encoding") from None
     except LookupError:
         raise InputError(path, f"there is no text encoding named {encoding!r}") from None
@@ -73,12 +96,34 @@ def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
 
 def _open_text(path: FilePath, encoding: str) -> IO[str]:
     source = sys.stdin.buffer if path == "-" else path
-    return TextIOWrapper(xopen(source, "rb", threads=0), encoding=encoding, newline="\n")
+    stream: Any = xopen(source, "rb", threads=0)
+    if encoding == "utf-8" and hasattr(stream, "peek") and stream.peek(2)[:2] in _UTF_16_MARKS:
+        encoding = "utf-16"
+    return TextIOWrapper(stream, encoding=encoding, newline="\n")
 
 
 def draft_beside(path: Path) -> Path:
     """An unused hidden name in the folder of `path`, with the same ending."""
     return path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name[-100:]}")
+
+
+def move_into_place(draft: Path, path: Path) -> None:
+    """Rename a file or folder, replacing any file at `path`.
+
+    Windows refuses while another program has either open, as virus scanners and sync clients
+    briefly do with all that is new. So it is tried for two seconds.
+    """
+    for pause in (*_PAUSES_SECONDS, None):
+        try:
+            draft.replace(path)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _WINDOWS_IN_USE:
+                raise
+            if pause is None:
+                cause = "it is protected, or open in another program; close it there"
+                raise PermissionError(errno.EACCES, cause, str(path)) from error
+            time.sleep(pause)
 
 
 @contextmanager
@@ -92,7 +137,7 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.touch(0o600 if path.exists() else 0o666)
         yield draft
         _copy_access(path, draft)
-        draft.replace(path)
+        move_into_place(draft, path)
     except OSError as error:
         if str(error.filename) == str(draft):
             error.filename = str(path)  # The user has never heard of the draft.

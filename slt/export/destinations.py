@@ -54,9 +54,11 @@ def check_no_input_among(outputs: Iterable[FilePath], inputs: Iterable[FilePath]
             raise SltError(f"writing {path} would overwrite an input; choose another output")
 
 
-def _identity(file: FilePath | int) -> tuple[int, int] | None:
+def _identity(file: FilePath | int) -> tuple[int, int] | str | None:
     """What all names and descriptors of one regular file share."""
     if not os.path.isfile(file):  # noqa: PTH113 (it takes descriptors)
         return None
     status = os.stat(file)  # noqa: PTH116
+    if not status.st_ino:  # Some network and cloud drives do not number their files.
+        return None if isinstance(file, int) else os.path.realpath(file).casefold()
     return status.st_dev, status.st_ino

@@ -1,6 +1,5 @@
 """The lectures in a folder, and where the output of each goes."""
 
-import mimetypes
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -10,14 +9,14 @@ from pathlib import Path
 from slt.asr_nbest.folders import files_in, natural_order
 from slt.asr_nbest.registry import ReadOptions, read_segments
 from slt.core.errors import InputError, SltError
-from slt.core.files import FilePath
+from slt.core.files import FilePath, is_audio_or_video
 from slt.export.destinations import check_distinct, check_no_input_among, destinations
 from slt.export.registry import ENDINGS, Writer, endings_of
 
 _ESPNET_PART = re.compile(r"\d+best_recog|output\.\d+|logdir")
-_MEDIA_TYPES = ("audio/", "video/", "image/", "font/")
-_NO_TRANSCRIPTS = {".mkv", ".webm", ".m4a", ".m4v", ".flac", ".ogg", ".opus", ".wma", ".wmv", ".ts"}
-_NO_TRANSCRIPTS |= {".flv", ".sph", ".webp", ".pdf", ".ppt", ".pptx", ".key", ".odp", ".doc"}
+_NO_TRANSCRIPTS = {".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".svg", ".webp"}
+_NO_TRANSCRIPTS |= {".heic", ".avif", ".ico", ".ttf", ".otf", ".woff", ".woff2", ".lnk", ".url"}
+_NO_TRANSCRIPTS |= {".pdf", ".ppt", ".pptx", ".key", ".odp", ".doc", ".sltreview"}
 _NO_TRANSCRIPTS |= {".docx", ".xlsx", ".zip", ".md", ".html", ".tmx", ".xlf"}
 
 
@@ -35,12 +34,8 @@ def plan(
     they are neither taken for lectures nor overwritten.
     """
     others = [*others, *filter(None, (reading.words, reading.times, reading.transcript))]
-    to_file = "".join(endings_of(output)).endswith(tuple(ENDINGS.values()))
-    to_file &= not Path(output).is_dir() and not output.endswith(("/", "\\"))
-    folders = [path for path in inputs if _holds_lectures(path, reading, to_file)]
-    if to_file and (folders or inputs[1:]):
-        remedy = "give -o a folder, and name the format with --output-format"
-        raise SltError(f"{output} is one file, but each input gets its own; {remedy}")
+    folders = [path for path in inputs if _holds_lectures(path, reading, _names_a_file(output))]
+    check_not_one_file(output, bool(folders or inputs[1:]))
 
     named = [path for path in inputs if path not in folders]
     groups = [(named, _inside(output, "") if folders else output)] if named else []
@@ -63,6 +58,18 @@ def plan(
     if output == "-" and jobs[1:] and not writer.joins:
         raise SltError("in this format each input needs a file of its own; give -o a folder")
     return jobs
+
+
+def check_not_one_file(output: str, several: bool) -> None:
+    """Several outputs need a folder, and nobody means `all.srt` as the name of one."""
+    if several and _names_a_file(output):
+        remedy = "give -o a folder, and name the format with --output-format"
+        raise SltError(f"{output} is one file, but each input gets its own; {remedy}")
+
+
+def _names_a_file(output: str) -> bool:
+    has_ending = "".join(endings_of(output)).endswith((*ENDINGS.values(), ".cn", ".plf"))
+    return has_ending and not Path(output).is_dir() and not output.endswith(("/", "\\"))
 
 
 def _inside(output: str, relative: FilePath) -> str:
@@ -113,4 +120,4 @@ def _is_lecture(path: Path, language: str) -> bool:
     ours = tuple(f".{language.lower()}{ending}" for ending in ENDINGS.values())
     if endings.endswith((*ours, *_NO_TRANSCRIPTS, ".enriched.txt", ".enriched.jsonl")):
         return False
-    return not (mimetypes.guess_type(path.name)[0] or "").startswith(_MEDIA_TYPES)
+    return not is_audio_or_video(path)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from slt.core.errors import InputError
 from slt.core.executor import batched
-from slt.core.files import FilePath, draft_beside
+from slt.core.files import FilePath, draft_beside, move_into_place
 from slt.core.lattice import ASR
 from slt.model.glossary import GlossaryLike
 from slt.review.content import new_row
@@ -71,8 +71,7 @@ def create(
         draft.touch()
         with closing(Store(draft, new=True)) as store:
             yield from _fill(store, recording, settings, glossary, limits, reading)
-        path.touch(exist_ok=False)  # Claims the name, on any file system.
-        draft.replace(path)
+        _name(draft, path)
     except FileExistsError:
         raise InputError(path, _TAKEN) from None
     except OSError as error:
@@ -83,6 +82,15 @@ def create(
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _name(draft: Path, path: Path) -> None:
+    path.touch(exist_ok=False)  # Claims the name, on any file system.
+    try:
+        move_into_place(draft, path)
+    except OSError:
+        path.unlink()
+        raise
 
 
 def _fill(

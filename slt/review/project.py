@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import isfinite
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -89,7 +89,7 @@ class Project(Journal):
         """None if none was chosen. If it has gone, and is not beside the project: SltError."""
         if not (audio := self.settings.audio):
             return None
-        for path in (Path(audio), self.path.parent / re.split(r"[/\\]", audio)[-1]):
+        for path in (Path(audio), self._beside(audio)):
             if path.is_file():
                 return path
         raise SltError(f"the audio is no longer at {audio}; choose the file again to hear it")
@@ -318,8 +318,12 @@ class Project(Journal):
 
     def _protected(self) -> Iterable[FilePath]:
         audio = self.settings.audio
-        heard = [audio, str(self.path.parent / Path(audio).name)] if audio else []
+        heard = [audio, self._beside(audio)] if audio else []
         return [self.path, f"{self.path}-journal", self.settings.model, *self.inputs, *heard]
+
+    def _beside(self, path: str) -> Path:
+        """A file of the same name beside the project, which may have come from another system."""
+        return self.path.parent / PureWindowsPath(path).name
 
     def _content(self, key: int) -> Content:
         return Content(self._store, self.row(key))

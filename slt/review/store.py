@@ -37,7 +37,10 @@ CREATE INDEX steps_by_edit ON steps (edit);
 _DAMAGED = "this project is damaged; restore a copy of it, or make a new one from the recording"
 _NO_PROJECT = f"this is not a review project; open a {ENDING} file, or make a project from this one"
 _READ_ONLY = "this project or its folder is read-only; copy it to a folder that you can write to"
-_MOVED = "this project was moved or deleted while open; put it back, or open it where it is now"
+_MOVED = (
+    "this project was moved or deleted while open, or replaced by a program that syncs its "
+    "folder; put it back, or open it again where it is now"
+)
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "this project is already open in another window; close it there first",
     sqlite3.SQLITE_NOTADB: _NO_PROJECT,
@@ -85,9 +88,9 @@ class Store:
             raise InputError(path, _NO_PROJECT if path.exists() else "there is no such project")
         self._closed = False
         with self.guarded():
-            address = f"{path.absolute().as_uri()}?mode={'rwc' if new else 'rw'}"
+            # Not as a URI: SQLite refuses that of a Windows share, which names a host.
             self._database = sqlite3.connect(
-                address, timeout=0, isolation_level=None, check_same_thread=False, uri=True
+                path.absolute(), timeout=0, isolation_level=None, check_same_thread=False
             )
         try:
             with self.guarded():

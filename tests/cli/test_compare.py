@@ -32,7 +32,7 @@ def test_each_system_is_tested_against_the_first(slt):
 
 
 def test_the_report_stands_alone_and_keeps_text_as_text(slt):
-    speech = "--source", "said", "--asr", "heard"
+    speech = "--source-text", "said", "--asr", "heard"
     status, _, _ = slt(
         "compare", "bad", "good", "--ref", "ref", "--ref-talks", "ids", *speech, "-o", "r.html"
     )

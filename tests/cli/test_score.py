@@ -29,7 +29,7 @@ def test_unequal_lengths_name_both_files_and_counts(slt):
 
 
 def test_aligned_files_have_a_line_for_each_segment(slt, tmp_path):
-    options = "--resegment", "--aligned", "out", "--source", "ref"
+    options = "--resegment", "--aligned", "out", "--source-text", "ref"
     assert slt("score", "hyp", "--ref", "ref", "ref", *options)[0] == 0
     for name in ("hyp", "ref", "ref2", "src"):
         assert (tmp_path / f"out/{name}.txt").read_bytes() == b"a b c d\n\ne f\n"

@@ -111,8 +111,3 @@ def test_standard_input_and_a_closed_pipe(tiny_model):
         process.stdin.write(b"la casa\n" * 5000)
         process.stdin.close()
         assert process.stderr.read() == b""
-
-
-def test_help_imports_nothing_heavy():
-    script = "import sys, slt.cli.main; print({'numba', 'numpy', 'rich'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -47,8 +47,9 @@ def test_mistakes_are_named(tmp_path, text, message):
 
 def test_utf_16_is_named_and_can_be_read(tmp_path):
     with pytest.raises(InputError, match=r"UTF-16.*--glossary-encoding"):
-        read(tmp_path, "kernel\tKern\n", "utf-16")
-    assert read(tmp_path, "kernel\tKern\n", "utf-16", encoding="utf-16") == {"kernel": "Kern"}
+        read(tmp_path, "kernel\tKern\n", "utf-16-le")
+    assert read(tmp_path, "kernel\tKern\n", "utf-16-le", encoding="utf-16-le") == {"kernel": "Kern"}
+    assert read(tmp_path, "kernel\tKern\n", "utf-16") == {"kernel": "Kern"}
 
 
 def test_a_report_is_a_glossary_whose_cells_stay_text(tmp_path):
