@@ -59,7 +59,9 @@ def _find(settings: SyntaxSettings, forest: Forest, corpus: Corpus, batch: range
         np.empty(MAX_PHRASE_WORDS, np.int32),
         np.empty((2 * MAX_PHRASE_WORDS, 5), np.int64),
     )
-    spans = nodes[[name for name, _ in SPAN.descr]].astype(SPAN)
+    spans = np.empty(len(nodes), SPAN)
+    for name, *_ in SPAN.descr:
+        spans[name] = nodes[name]
     found = listed(spans, partial(_compose, nodes, after, limits, gaps, stack))
     if not settings.phrase_length:
         return found

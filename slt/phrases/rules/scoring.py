@@ -36,8 +36,8 @@ def score_rules(rules: Array, spelt: Spelt, counts_of_counts: Array | None) -> S
     joint, seen, facts = rules["count"], rules["sentences"], spelt.facts
     if counts_of_counts is not None:
         known: dict[str, Any] = dict.fromkeys(Census._fields)
-        census = Census(**known | {"counts_of_counts": counts_of_counts})
-        joint = joint * census.good_turing(seen) / seen
+        known["counts_of_counts"] = counts_of_counts
+        joint = joint * Census(**known).good_turing(seen) / seen
     scores = np.empty((len(rules), len(MOSES_SCORES)), np.float32)
     scores[:, 0] = np.log(joint / rules["target_count"])
     scores[:, 2] = np.log(joint / rules["source_count"])

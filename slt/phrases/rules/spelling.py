@@ -74,11 +74,11 @@ def spell(corpus: Corpus, found: Occurrences, numbers: Array) -> Spelt:
     lengths, facts = np.empty((len(numbers), 3), np.int64), np.empty(len(numbers), FACTS)
     room = _room()._replace(source=sources, target=targets, links=links)
     _spell_all(corpus, found, np.ascontiguousarray(numbers), room, lengths, facts)
-    sources, targets, links = (
+    sides = [
         Ragged(offsets_of(own), values[: own.sum()].copy())
         for own, values in zip(lengths.T, room, strict=False)
-    )
-    return Spelt(sources, targets, links, facts)
+    ]
+    return Spelt(sides[0], sides[1], sides[2], facts)
 
 
 def _room() -> _Rule:
@@ -120,7 +120,7 @@ def _spell_source(corpus: Corpus, spans: Array, outer: Any, gaps: Array, rule: _
         else:
             rule.source[count] = corpus.source.tokens[position]["word"]
             lexical += corpus.source.tokens[position]["lexical"]
-            first, stop = link_range(corpus.source, position)
+            first, stop = link_range(corpus.source, int(position))
             for link in range(first, stop):
                 partner = corpus.source.partners[link]
                 if left <= partner < right:  # Only a single link can have others outside.
