@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -159,7 +159,9 @@ class Journal:
         self, goal: Mapping[int, Row | None], settings: Settings, done: int, parts: NewParts
     ) -> dict[int, Row]:
         """Gives all the rows as they now stand on the disk."""
-        by_key = {key: row for key, row in {**self._by_key, **goal}.items() if row}
+        by_key: dict[int, Any] = {**self._by_key, **goal}
+        for key in [key for key, row in goal.items() if row is None]:
+            del by_key[key]
         self._store.put_rows(by_key, goal)
         facts = {} if settings == self.settings else {"settings": settings.to_json()}
         self._store.put(parts, done=str(done), **facts)
@@ -170,6 +172,11 @@ class Journal:
     ) -> Change:
         old, other_settings = self._by_key, settings != self.settings
         self.settings = settings
+        if all(row and key in old and row.order == old[key].order for key, row in goal.items()):
+            # No row has come, gone or moved. The keys of `_places` are in the rows' order.
+            self._by_key, self.rows = by_key, list(map(by_key.__getitem__, self._places))
+            changed = sorted(goal, key=self._places.__getitem__)
+            return Change(label, changed, [], [], other_settings)
         self._show(by_key)
         kept = sorted((key for key, row in goal.items() if row), key=self._places.__getitem__)
         changed, added = ([key for key in kept if (key in old) == was] for was in (True, False))

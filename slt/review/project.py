@@ -193,7 +193,7 @@ class Project(Journal):
     ) -> Change:
         """Replace plain text in the translations of all rows, or of some. They become edited."""
         substitute = partial(pattern(old, match_case, whole_words).subn, new.replace("\\", r"\\"))
-        rows = self.rows if keys is None else map(self.row, keys)
+        rows = self.rows if keys is None else map(self.row, sorted(keys))  # as they lie in memory
         found = ((row, *substitute(row.text)) for row in rows)
         return self._commit("Replace", [with_text(row, _tidy(text)) for row, text, n in found if n])
 
