@@ -1,6 +1,7 @@
 """Opening a project, and making one from a recogniser's file, off the window's thread."""
 
 import gc
+import re
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -113,7 +114,7 @@ class Opener(QObject):
 
     def _failed(self, error: Exception) -> None:
         heading = "The project could not be opened."
-        if isinstance(error, InputError) and " --" in error.cause:
+        if isinstance(error, InputError) and re.search(" --[a-z]", error.cause):
             heading = "The file could not be read. Reading options has the setting named below."
         show_error(self.page.window(), heading, error)
 

@@ -75,7 +75,7 @@ class ReadingDialog(Dialog):
             "".encode(encoding)
         except (LookupError, ValueError):
             raise SltError(f"there is no text encoding named {encoding!r}") from None
-        numbers = {
+        numbers: dict[str, Any] = {
             name: (field.value() if field.decimals() else int(field.value())) or None
             for name, field in self.numbers.items()
         }

@@ -318,7 +318,7 @@ class Project(Journal):
 
     def _protected(self) -> Iterable[FilePath]:
         audio = self.settings.audio
-        heard = [audio, self._beside(audio)] if audio else []
+        heard: list[FilePath] = [audio, self._beside(audio)] if audio else []
         return [self.path, f"{self.path}-journal", self.settings.model, *self.inputs, *heard]
 
     def _beside(self, path: str) -> Path:
