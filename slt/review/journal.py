@@ -36,6 +36,7 @@ class Journal:
     rows: Sequence[Row]
     """In the order of the recording. An edit replaces this list, and leaves the old one whole."""
     settings: Settings
+    _by_key: dict[int, Row]
     _places: dict[int, int]
 
     def __init__(self, path: FilePath) -> None:
