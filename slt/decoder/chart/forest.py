@@ -68,7 +68,7 @@ def _pop_limit(space: Workspace, constituent: Any) -> int:
 def _follow(space: Workspace, heap: int, number: int, floor: float) -> tuple[int, int]:
     """Go back along a trail's best links. Returns the heap with its turnings, and its parts."""
     trail = space.trails[number]
-    dotted, parts = np.int64(trail["dotted"]), np.int64(trail["parts"])
+    dotted, parts = trail["dotted"], trail["parts"]
     while dotted != NOTHING_READ:
         item = space.dotted[dotted]
         index = item["links"]
