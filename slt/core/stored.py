@@ -1,6 +1,7 @@
 """The form in which a model's components are saved. It holds data only, so loading runs no code."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from slt.core.arrays import Array
@@ -17,3 +18,10 @@ class Stored:
     settings: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, Array] = field(default_factory=dict)
     parts: dict[str, "Stored"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class WithFiles(Stored):
+    """A component that also has files in another library's form, by name. None ends in `.npy`."""
+
+    files: dict[str, Path] = field(default_factory=dict)

@@ -62,7 +62,11 @@ def filtered(model: TranslationModel, recordings: Iterable[Iterable[Lattice]]) -
     }
     words = sorted({word for _, word in pairs} | _ANYWHERE - {EMPTY})
     table = model.system.table
-    table = _with_nodes(table, _reachable(table, pairs))
+    if model.order and model.order.rules:  # Moves depend on the cuts, and may join any two words.
+        reached = _reachable(table, words, None)
+    else:
+        reached = _reachable(table, words, {p[::-1] for p in pairs} if model.is_reversed else pairs)
+    table = _with_nodes(table, reached)
 
     def restricted(held: TargetModel) -> TargetModel:
         needed = np.append(held.steps["word"], held.encode(words))  # Any word may be copied.
@@ -96,12 +100,12 @@ def _pairs(lattices: Iterable[Lattice]) -> Iterator[tuple[str, str]]:
         last = before[-1]
 
 
-def _reachable(table: PhraseTable, pairs: set[tuple[str, str]]) -> Array:
-    """bool [nodes]: the source phrases in which every two neighbouring words are among `pairs`."""
+def _reachable(table: PhraseTable, heard: list[str], pairs: set[tuple[str, str]] | None) -> Array:
+    """bool [nodes]: the source phrases of `heard` words, whose neighbours are among any `pairs`."""
     trie, vocabulary = table.trie, table.source_vocabulary
-    first, second = (vocabulary.encode(pair[side] for pair in pairs) for side in (0, 1))
+    first, second = (vocabulary.encode(pair[side] for pair in pairs or ()) for side in (0, 1))
     keys = (first.astype(np.int64) << 32 | second)[second >= 0]
-    keys = np.append(keys, np.int64(-1) << 32 | second[second >= 0])  # A phrase may begin anywhere.
+    is_heard = np.isin(trie.words, vocabulary.encode(heard))
     is_mark = np.isin(trie.words, vocabulary.encode(_ANYWHERE))
     parents = _parents(trie)
     reached, last = np.arange(len(trie.words)) == ROOT, np.full(len(trie.words), -1)
@@ -109,7 +113,8 @@ def _reachable(table: PhraseTable, pairs: set[tuple[str, str]]) -> Array:
     while start < stop:  # A level at a time.
         nodes = start + np.flatnonzero(reached[parents[start:stop]])
         before, words = last[parents[nodes]], trie.words[nodes]
-        reached[nodes] = is_mark[nodes] | np.isin(before << 32 | words, keys)
+        follows = pairs is None or (before < 0) | np.isin(before << 32 | words, keys)
+        reached[nodes] = is_mark[nodes] | (is_heard[nodes] & follows)
         last[nodes] = np.where(is_mark[nodes], before, words)
         start, stop = stop, trie.children[stop]
     return reached

@@ -6,8 +6,7 @@ import numpy as np
 
 from slt.core.arrays import Array
 from slt.core.lattice import Lattice
-from slt.decoder.engine import PhraseDecoder
-from slt.decoder.system import PhraseSystem
+from slt.decoder.base import System
 from slt.enrich.cues import Cues
 from slt.enrich.marks import N_MARKS
 from slt.model.mark_tokens import fold_marks
@@ -16,10 +15,10 @@ _BLOCK_WORDS = 200  # The search's memory grows with the square of its input.
 
 
 class TranslatingPunctuator:
-    """`system` is monotone, and its phrases only add marks."""
+    """`system` is monotone, and its phrases or rules only add marks."""
 
-    def __init__(self, system: PhraseSystem) -> None:
-        self._decoder = PhraseDecoder(system)
+    def __init__(self, system: System) -> None:
+        self._decoder = system.engine()
 
     def mark_probabilities(
         self, sentences: Sequence[Sequence[str]], cues: Sequence[Cues | None] | None = None

@@ -23,6 +23,12 @@ INI = "moses.ini"
 
 _TABLE_FILE, _REORDERING_FILE = "phrase-table.gz", "reordering-table.gz"
 _FACTORS = "input-factor=0 output-factor=0"
+_PART_NAMES = {
+    "order": "changed word order",
+    "compounds": "split compounds",
+    "rescoring": "second pass",
+    "sequences": "sequence models",
+}
 _KENLM_ORDERS = range(2, 7)
 _MAX_PHRASE_LENGTH = 300  # In a lattice Moses counts nodes, not words, and an arc may skip many.
 
@@ -59,20 +65,26 @@ def _beyond_moses(model: TranslationModel) -> list[str]:
         system, "table", "language_models", "weights", "distortion_limit", "table_limit"
     )
     lacking += [
-        f"language model {held.name}"
+        f"language model {held.name}{_symbols_of(held)}"
         for held in system.language_models
         if type(held) is not TargetModel or _other_parts(held, "name", "ngrams", "steps")
     ]
     lacking += [f"reordering model {name}*" for name in table.reordering_models if name]
     known = {*table.score_names, *phrase.PENALTIES, distortion.NAME, *recogniser.NAMES}
     known |= {*table.reordering_names, *(held.name for held in system.language_models)}
-    return lacking + [f"feature {name}" for name in system.weights if name not in known]
+    return lacking or [f"feature {name}" for name in system.weights if name not in known]
+
+
+def _symbols_of(held: TargetModel) -> str:
+    if not held.mapping:
+        return ""
+    return " (over classes)" if held.mapping.classes else " (with digits folded)"
 
 
 def _other_parts(record: Any, *written: str) -> list[str]:
     """The fields of a record, besides those that are `written`, that are in use."""
     return [
-        field.name.replace("_", " ")
+        _PART_NAMES.get(field.name, field.name.replace("_", " "))
         for field in fields(record)
         if field.name not in written and _is_set(getattr(record, field.name), field)
     ]

@@ -8,6 +8,7 @@ from typing import Any
 from slt.core.engine import Weights
 from slt.core.errors import ModelError
 from slt.core.files import FilePath
+from slt.core.stored import WithFiles
 from slt.model import folder
 from slt.model.model import CAUSAL_MODEL, NETWORK, Model, changing_entry
 from slt.model.text_form import checked_language
@@ -31,7 +32,7 @@ def add_network(
         shown = Path(name).resolve().name if Path(name).is_dir() else name
         folder.write_components(
             path,
-            {component: folder.WithFiles(converted.settings, files=files)},
+            {component: WithFiles(converted.settings, files=files)},
             {"command": "add-neural", "network": shown},
         )
     return component

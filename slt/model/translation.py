@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from slt.rescoring.engine import Rescoring
 
 PHRASES, CHART, RESCORING = "phrases", "chart", "rescoring"
+_PUNCTUATING = "punctuating"
 
 _PARTS = {
     PHRASES: ("slt.decoder.system", "PhraseSystem"),
     CHART: ("slt.decoder.chart.system", "ChartSystem"),
-    "punctuating": ("slt.decoder.system", "PhraseSystem"),
     RESCORING: ("slt.rescoring.engine", "Rescoring"),
     "order": ("slt.decoder.order.word_order", "WordOrder"),
     "compounds": ("slt.model.compounds", "Compounds"),
@@ -36,7 +36,7 @@ class TranslationModel:
     source: TextForm
     target: TextForm
     system: System
-    punctuating: PhraseSystem | None = None
+    punctuating: System | None = None
     """A system that gives a marked source its marks, in place of the enricher."""
     source_enricher: Callable[[], "Punctuator | None"] = field(default=lambda: None, compare=False)
     """Opens another component of the model, which bare systems need only for long segments."""
@@ -68,17 +68,19 @@ class TranslationModel:
 
     def store(self) -> Stored:
         forms = {"source": asdict(self.source), "target": asdict(self.target)}
-        parts = {self.system_part: self.system}
-        parts |= {name: part for name in _PARTS if (part := getattr(self, name, None))}
+        parts, names = {self.system_part: self.system}, (_PUNCTUATING, *_PARTS)
+        parts |= {name: part for name in names if (part := getattr(self, name, None))}
         return Stored(forms, parts={name: part.store() for name, part in parts.items()})
 
     @classmethod
     def restore(cls, stored: Stored) -> "TranslationModel":
         source, target = (TextForm(**stored.settings[side]) for side in ("source", "target"))
-        parts = {name: _class_of(name).restore(part) for name, part in stored.parts.items()}
+        parts = {name: _restored(name, part) for name, part in stored.parts.items()}
         return cls(source, target, parts.pop(CHART if CHART in parts else PHRASES), **parts)
 
 
-def _class_of(part: str) -> Any:
+def _restored(part: str, stored: Stored) -> Any:
+    if part == _PUNCTUATING:
+        part = CHART if "grammar" in stored.parts else PHRASES
     module, name = _PARTS[part]
-    return getattr(import_module(module), name)
+    return getattr(import_module(module), name).restore(stored)

@@ -1,7 +1,7 @@
 """Further n-gram models as scorers: our own form, which ARPA files are read into, and KenLM's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import log
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from slt.core.arrays import Array
 from slt.core.errors import InputError
 from slt.core.extras import import_extra
-from slt.core.stored import Stored
+from slt.core.stored import Stored, WithFiles
 from slt.decoder.order.reverse import reversed_rows
 from slt.lm.model import NgramModel
 from slt.lm.table import UNKNOWN
@@ -53,11 +53,6 @@ class NgramScorer:
         return cls(stored.settings["name"], model, stored.settings["backward"])
 
 
-@dataclass(frozen=True)
-class _StoredFiles(Stored):
-    files: dict[str, Path] = field(default_factory=dict)
-
-
 class KenlmScorer:
     """A binary model, which only KenLM itself can read, and only a sentence at a time."""
 
@@ -82,7 +77,7 @@ class KenlmScorer:
         return (scores + _relief(self, targets, unknown))[:, None]
 
     def store(self) -> Stored:
-        return _StoredFiles({"name": self.names[0]}, files={_KENLM_FILE: self._path})
+        return WithFiles({"name": self.names[0]}, files={_KENLM_FILE: self._path})
 
     @classmethod
     def restore(cls, stored: Stored) -> "KenlmScorer":

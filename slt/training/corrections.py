@@ -14,6 +14,7 @@ from slt.core.files import FilePath
 from slt.core.lattice import Lattice
 from slt.core.tokens import mend_words
 from slt.lattices.paths import best_path
+from slt.lattices.rewrite import rewrite
 from slt.model.fitting import Fitter
 from slt.model.translation import TranslationModel
 from slt.phrases.editing import Pair
@@ -33,6 +34,11 @@ class Correction(NamedTuple):
     breaks: list[bool]
     """Whether a mark was written after each target token."""
 
+    def backwards(self) -> "Correction":
+        """As a reverse system reads and writes it."""
+        pieces = [piece[::-1] for piece in reversed(self.pieces)]
+        return Correction(pieces, self.target[::-1], [*self.breaks[-2::-1], False])
+
 
 def read_pairs(
     name: FilePath, source: str, target: str, encoding: str = "utf-8"
@@ -45,16 +51,23 @@ def read_pairs(
 
 
 class _WholeWordFitter(Fitter):
-    """An unknown compound is left whole, so that it can be learnt."""
+    """An unknown compound is left whole, so that it can be learnt, unless training split it."""
 
     def tokens(self, lattice: Lattice) -> Lattice:
-        return self.tokenise(lattice)
+        trained, parts = (
+            self._model.compounds.parts if self._model.compounds else {},
+            self.lexicon.parts,
+        )
+        return rewrite(
+            self.tokenise(lattice), lambda word: (word in trained and parts(word)) or (word,)
+        )
 
 
 def tokenise(model: TranslationModel, pairs: Sequence[WrittenPair]) -> list[Correction]:
     """Sources are fitted as speech is, and targets read as in training.
 
-    A pair with an empty side is left out. Of those with the same source, the last counts.
+    Words come in the system's direction. A pair with an empty side is left out.
+    Of those with the same source, the last counts.
     """
     fitter, language = _WholeWordFitter(model), model.source.language
     lattices = [Lattice.from_words(words_in(mend_words(source, language))) for source, _ in pairs]
@@ -64,7 +77,7 @@ def tokenise(model: TranslationModel, pairs: Sequence[WrittenPair]) -> list[Corr
         spoken = ([one.words[arc] for arc in best_path(one) if one.words[arc]] for one in fitted)
         if (pieces := list(filter(None, spoken))) and target:
             latest[tuple(map(tuple, pieces))] = Correction(pieces, target, breaks)
-    return list(latest.values())
+    return [one.backwards() if model.is_reversed else one for one in latest.values()]
 
 
 def _targets(

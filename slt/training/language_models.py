@@ -41,6 +41,7 @@ class LanguageModelSettings:
     classes: tuple[int, ...] = ()
     factors: tuple[str, ...] = ()
     factor_files: tuple[FilePath, ...] = ()
+    factor_encoding: str = "utf-8"
     class_order: int = 7
     class_prune: tuple[int, ...] = (0, 0, 1)
     mono_share: float = 1.0
@@ -71,9 +72,8 @@ def train_language_models(
     jobs += [maker.of_domain] * settings.in_domain
     for n_classes in dict.fromkeys(settings.classes):
         jobs.append(partial(maker.of_classes, n_classes, (known_classes or {}).get(n_classes)))
-    streams = factor_streams(
-        text.sentences, words, language, settings.factors, settings.factor_files
-    )
+    factors = settings.factors, settings.factor_files, settings.factor_encoding
+    streams = factor_streams(text.sentences, words, language, *factors)
     jobs += [partial(maker.of_factor, *item) for item in streams.items()]
     models = list(executor.map(call, jobs))
     return models, _starting_weights([model.name for model in models])

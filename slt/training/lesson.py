@@ -12,22 +12,25 @@ from slt.alignment.classes import STEM_LETTERS
 from slt.alignment.guided import Clues, align_guided
 from slt.alignment.links import SHIFT
 from slt.core.arrays import Ragged
-from slt.core.executor import Executor
+from slt.core.executor import Executor, batched
+from slt.core.lattice import Lattice
 from slt.core.vocabulary import Vocabulary
+from slt.decoder.order.engine import PreorderingEngine
 from slt.model.mark_tokens import MARK_TOKENS
 from slt.model.translation import TranslationModel
 from slt.model.unknown_words import Lexicon
 from slt.phrases.editing import Entries, Pair, Phrase, nodes_in, read_entries, with_words
 from slt.phrases.extraction import ExtractionSettings, extract_table
 from slt.phrases.merging import Aligned, Merger
-from slt.phrases.table import MAX_PHRASE_WORDS
+from slt.phrases.table import MAX_PHRASE_WORDS, PhraseTable
 from slt.training.corrections import Correction, WrittenPair, cut_pair
-from slt.training.winning import Trials
+from slt.training.winning import Trials, for_text, turned
 
 _LONGEST = ExtractionSettings.max_length
 _FUNCTION_WORDS, _LEAST_EVIDENCE, _WORDS_PER_FUNCTION_WORD = 150, 100, 50
 _OTHER_FORM = 0.3  # the share of a known translation's affinity
 _SAME_STEM = 0.1  # an affinity
+_BATCH = 128
 
 
 class Lesson:
@@ -46,9 +49,9 @@ class Lesson:
         sources = [tuple(chain(*own)) for own in pieces]
         targets = [tuple(target.add(one.target).tolist()) for one in corrections]
         self.table = with_words(table, source, target)
-        self.merger = Merger(self.table, sources, weight)
+        self._model, distinct = model, list(dict.fromkeys(chain(*pieces)))
+        self.merger = Merger(self.table, [*sources, *self._moved_phrases(distinct)], weight)
         self.before = Trials(model, self.merger, self.table)
-        distinct = list(dict.fromkeys(chain(*pieces)))
         self.given = dict(zip(distinct, self.before.translate(distinct), strict=True))
 
         self._find_function_words(model, set(chain(*sources)), set(chain(*targets)))
@@ -64,8 +67,25 @@ class Lesson:
 
     def written(self, pair: Pair) -> WrittenPair:
         sides = zip((self.table.source_vocabulary, self.table.target_vocabulary), pair, strict=True)
-        source, target = (" ".join(known.words[word] for word in ids) for known, ids in sides)
+        source, target = (
+            " ".join(known.words[word] for word in turned(self._model, ids)) for known, ids in sides
+        )
         return source, target
+
+    def _moved_phrases(self, sources: Sequence[Phrase]) -> list[Phrase]:
+        """The table's phrases on the paths that pre-ordering adds: a correction must beat them."""
+        model, known = self._model, self.table.source_vocabulary
+        if not isinstance(engine := for_text(model).engine(), PreorderingEngine):
+            return []
+        found: set[Phrase] = set()
+        for batch in batched(sources, _BATCH):
+            lattices = [
+                Lattice.from_words([known.words[w] for w in turned(model, s)]) for s in batch
+            ]
+            for branched in engine.branched(lattices):
+                if not branched.lattice.is_linear:
+                    found |= _phrases_in(self.table, branched.lattice, model.is_reversed)
+        return sorted(found)
 
     def extract(self, sources: Sequence[Phrase]) -> Entries:
         """What all the pairs say about the phrases of some, but for function words alone."""
@@ -124,6 +144,17 @@ class Lesson:
             np.array([word in self._common for word in source]),
             np.array([word in self.common_targets for word in target]),
         )
+
+
+def _phrases_in(table: PhraseTable, lattice: Lattice, backwards: bool) -> set[Phrase]:
+    """Those along any path that have a node in the table."""
+    words = table.source_vocabulary.encode(lattice.words).tolist()
+    arcs = list(zip(words, lattice.tails, lattice.heads, strict=True))
+    ending: dict[int, set[Phrase]] = defaultdict(set)
+    for word, tail, head in [(w, h, t) for w, t, h in arcs[::-1]] if backwards else arcs:
+        longer = {(*phrase, word) for phrase in ((), *ending[tail])}
+        ending[head] |= longer & nodes_in(table.trie, longer).keys()
+    return set(chain(*ending.values()))
 
 
 def _between_equals(

@@ -12,6 +12,8 @@ from slt.core.executor import Executor
 from slt.core.progress import log
 from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
+from slt.decoder.base import System
+from slt.decoder.chart.system import ChartSystem
 from slt.decoder.system import PhraseSystem
 from slt.enrich.enricher import Enricher
 from slt.enrich.training import NothingToLearnError, train_enricher
@@ -77,16 +79,19 @@ def _marks(side: Side, wanted: bool) -> Array:
     return closed_marks(side) if wanted else np.zeros_like(side.marks)
 
 
-def punctuating_stage(job: Job, work: Workspace, executor: Executor) -> PhraseSystem:
+def punctuating_stage(job: Job, work: Workspace, executor: Executor) -> System:
     def make() -> Stored:
         text, _ = encode_side(texts, job.source, "numbers")
         scratch = work.scratch / "punctuating"
         scratch.mkdir(exist_ok=True)
-        return train_punctuating_system(text, job.source, executor, scratch, job.seed).store()
+        settings = job.seed, hierarchical
+        return train_punctuating_system(text, job.source, executor, scratch, *settings).store()
 
     texts = [*(corpus.source for corpus in job.corpora), *job.source_mono]
-    key = digests(texts), job.seed
-    return PhraseSystem.restore(work.stage("Learning to translate into marks", key, make))
+    hierarchical = job.recipe.grammar == "hierarchical"
+    key = digests(texts), job.seed, hierarchical
+    stored = work.stage("Learning to translate into marks", key, make)
+    return ChartSystem.restore(stored) if hierarchical else PhraseSystem.restore(stored)
 
 
 def enricher_stage(

@@ -19,7 +19,7 @@ from slt.phrases.merging import contains, parts_of
 from slt.phrases.table import LOWEST_SCORE
 from slt.training.lesson import Lesson
 from slt.training.terms import find_terms
-from slt.training.winning import Trials, with_rows
+from slt.training.winning import Trials, for_text, turned, with_rows
 
 _MARGIN = 2.0  # on each usual score, beyond what wins alone, so that context does not undo it
 _ROUNDS = 4
@@ -100,7 +100,8 @@ def _keep_compounds(model: TranslationModel, lesson: Lesson, wrong: list[Pair]) 
     ):
         split = lexicon.split_compounds(Lattice.from_words([table.source_vocabulary.words[word]]))
         if len(split.words) > 1:
-            target = table.target_vocabulary.encode(model.engine().decode([split])[0][0].words)
+            ((best,),) = for_text(model).engine().decode([split])
+            target = table.target_vocabulary.encode(turned(model, best.words))
             if len(target) and target.min() >= 0:
                 links = [(0, place) for place in range(len(target))]
                 lesson.merger.add_whole((word,), tuple(target.tolist()), links)

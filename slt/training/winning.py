@@ -6,6 +6,7 @@ A bonus goes into the table's usual scores, so a model gains no feature, and tun
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from operator import eq
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from slt.phrases.merging import Merger
 from slt.phrases.table import PhraseTable
 from slt.training.placement import INSERTED_MARKS, with_inserted_marks
 
+Word = TypeVar("Word")
 Test = Callable[[Phrase, Phrase], bool]
 
 _STEPS = (0.5, 0.5, 1, 1, 2, 2, 4, 4, 8, 8, 16, 32, 128)
@@ -33,11 +35,26 @@ def with_rows(model: TranslationModel, table: PhraseTable) -> TranslationModel:
     return replace(model, system=model.system.with_rows(table))
 
 
+def for_text(model: TranslationModel) -> TranslationModel:
+    """The model without rules that need trees, which corrections do not have."""
+    if model.order and model.order.rules and model.order.rules.needs_trees:
+        return replace(model, order=replace(model.order, rules=None))
+    return model
+
+
+def turned(model: TranslationModel, words: Sequence[Word]) -> Sequence[Word]:
+    """From the direction of the model's table to the spoken one, or back."""
+    return words[::-1] if model.is_reversed else words
+
+
 class Trials:
     """Translates with a table of just a merger's present rows, whose scores it changes too."""
 
     def __init__(self, model: TranslationModel, merger: Merger, like: PhraseTable) -> None:
-        self._model, self._merger = with_rows(model, table_of(merger.entries, like)), merger
+        self._model, self._merger = (
+            with_rows(for_text(model), table_of(merger.entries, like)),
+            merger,
+        )
         self._rows = {pair: row for row, pair in enumerate(pairs_in_order(merger.entries))}
         self._sources, self._targets = like.source_vocabulary, like.target_vocabulary
         weights = np.array([model.system.weights[name] for name in like.score_names])
@@ -47,10 +64,11 @@ class Trials:
 
     def translate(self, sources: Sequence[Phrase]) -> list[Phrase]:
         """What the model makes of each source. A copied word may have no id, and is then -1."""
-        engine, words = self._model.whole_engine(), self._sources.words
-        lattices = (Lattice.from_words([words[word] for word in source]) for source in sources)
+        model, words = self._model, self._sources.words
+        lattices = (Lattice.from_words([words[w] for w in turned(model, one)]) for one in sources)
+        engine = model.whole_engine()
         return [
-            tuple(self._targets.encode(candidates[0].words).tolist())
+            tuple(self._targets.encode(turned(model, candidates[0].words)).tolist())
             for batch in batched(lattices, _BATCH)
             for candidates in engine.decode(batch)
         ]

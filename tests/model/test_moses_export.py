@@ -14,6 +14,7 @@ from slt.core.vocabulary import Vocabulary
 from slt.decoder.engine import PhraseDecoder
 from slt.decoder.system import PhraseSystem
 from slt.lm.estimate import estimate
+from slt.lm.mapping import WordMapping
 from slt.model import moses_export
 from slt.model.model import save_model
 from slt.model.moses_export import export_moses
@@ -83,12 +84,12 @@ def test_what_moses_cannot_hold_is_refused_by_name(tmp_path):
         export_moses(replace(model, system=model.system.with_table(table)), tmp_path / "moses")
     sequential, _ = random_system(random.Random(0), n_sequence_models=1)
     first, second = model.system.language_models
-    mapped = replace(model.system, language_models=[first, replace(second, mapping=object())])
+    mapped = replace(model.system, language_models=[first, replace(second, mapping=WordMapping())])
     for name, changes in {
-        "sequences, .*feature sequence0": {"system": sequential},
-        "language model lm_2": {"system": mapped},
+        "sequence models": {"system": sequential},
+        "language model lm_2 .with digits folded": {"system": mapped},
         "chart system": {"system": random_chart_system(random.Random(0))[0]},
-        "rescoring": {"rescoring": Rescoring.build([])},
+        "second pass": {"rescoring": Rescoring.build([])},
     }.items():
         with pytest.raises(SltError, match=f"cannot hold this model's .*{name}"):
             export_moses(replace(model, **changes), tmp_path / "moses")

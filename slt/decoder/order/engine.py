@@ -12,7 +12,7 @@ from slt.core.progress import log
 from slt.core.tree_fitting import fit_tree
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.order.moves import Rules, Sentences
-from slt.decoder.order.paths import MOVES, ORDER, Move, in_spoken_order, with_moves
+from slt.decoder.order.paths import MOVES, ORDER, Branched, Move, in_spoken_order, with_moves
 from slt.decoder.order.reverse import original_paths
 from slt.lattices.paths import best_path
 
@@ -40,13 +40,19 @@ class PreorderingEngine:
         k: int = 1,
         constraints: Sequence[Constraints] | None = None,
     ) -> KBestLists:
-        paths = list(map(best_path, lattices))
-        required = constraints or [Constraints()] * len(lattices)
-        branched = list(map(with_moves, lattices, required, paths, self._moves(lattices, paths)))
+        branched = self.branched(lattices, constraints)
         lists = self.inner.decode(
             [one.lattice for one in branched], k, [one.constraints for one in branched]
         )
         return in_spoken_order(lists, original_paths(lists, [one.origins for one in branched]))
+
+    def branched(
+        self, lattices: Sequence[Lattice], constraints: Sequence[Constraints] | None = None
+    ) -> list[Branched]:
+        """What the inner engine is given."""
+        paths = list(map(best_path, lattices))
+        required = constraints or [Constraints()] * len(lattices)
+        return list(map(with_moves, lattices, required, paths, self._moves(lattices, paths)))
 
     def _moves(self, lattices: Sequence[Lattice], paths: list[list[int]]) -> list[list[Move]]:
         pairs = zip(lattices, paths, strict=True)
