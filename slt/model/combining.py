@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from slt.core.arrays import Array
 from slt.core.engine import Weights
-from slt.core.errors import InputError
+from slt.core.errors import InputError, SltError
 from slt.core.files import FilePath, read_blocks, writing_text
 from slt.lm.arpa import read_arpa
 from slt.lm.model import NgramModel
@@ -17,6 +17,10 @@ from slt.rescoring.confusion import FullModel
 
 
 def full_model_of(model: TranslationModel) -> FullModel:
+    if model.is_reversed:
+        raise SltError(
+            "a reverse system's language model reads from right to left; give another model"
+        )
     words = model.system.language_models[0]
     return _reading(words.ngrams, model.target, words.encode)
 

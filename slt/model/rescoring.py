@@ -13,6 +13,7 @@ from slt.core.files import FilePath
 from slt.core.progress import log
 from slt.model.model import TRANSLATION, Model, changing_entry, save_model
 from slt.model.translation import RESCORING, TranslationModel
+from slt.phrases.rules.grammar import gap_word
 from slt.rescoring.engine import Rescoring
 from slt.rescoring.ngrams import KenlmScorer, NgramScorer, read_scorer
 
@@ -58,5 +59,6 @@ def _coverage(scorer: NgramScorer | KenlmScorer, model: TranslationModel) -> flo
     table = model.system.table
     tokens = table.rows.targets.values
     sample = tokens[:: len(tokens) // _SAMPLED_WORDS + 1]
-    words = table.target_vocabulary.decode(sample[sample >= 0])
+    gaps = set(map(gap_word, getattr(model.system, "labels", ())))
+    words = [one for one in table.target_vocabulary.decode(sample[sample >= 0]) if one not in gaps]
     return float(np.mean(scorer.knows(words))) if words else 1.0

@@ -30,6 +30,7 @@ from slt.decoder.order.tag_rules import (
 )
 from slt.decoder.order.tree_rules import PATTERNS, Families, TreeRules
 from slt.lm.classes import WordClasses
+from slt.model.mark_tokens import MARK_TOKENS
 from slt.training.crossings import best_moves, target_places, true_swaps
 from slt.training.material import Material
 
@@ -57,14 +58,31 @@ def reversed_material(material: Material) -> Material:
 def realigned(
     material: Material, languages: Sequence[str], unit: Unit, executor: Executor, seed: int
 ) -> Material:
-    """With links found anew, so that a second system makes other errors than the first."""
+    """With links found anew, so that a second system makes other errors than the first.
+
+    Marks keep the links that they have, since an aligner would tie them to words.
+    """
     sides = material.source, material.target
     vocabularies = material.source_vocabulary, material.target_vocabulary
-    source, target = (
-        side._replace(values=alignment_classes(words, language, unit)[side.values])
-        for side, words, language in zip(sides, vocabularies, languages, strict=True)
+    bare, positions, marks = [], [], []
+    for side, words, language in zip(sides, vocabularies, languages, strict=True):
+        marks.append(np.isin(side.values, words.encode(MARK_TOKENS[1:])))
+        kept = np.flatnonzero(~marks[-1])
+        classes = alignment_classes(words, language, unit)[side.values[kept]]
+        bare.append(Ragged(offsets_of(~marks[-1])[side.offsets], classes))
+        positions.append(kept - side.offsets[row_numbers(side)[kept]])
+    new, old = align(bare[0], bare[1], executor, seed), material.links
+    rows, old_rows = row_numbers(new), row_numbers(old)
+    sources = positions[0][bare[0].offsets[rows] + (new.values >> SHIFT)]
+    targets = positions[1][bare[1].offsets[rows] + (new.values & MAX_POSITION)]
+    of_marks = marks[0][material.source.offsets[old_rows] + (old.values >> SHIFT)]
+    links = collect_links(
+        np.append(rows, old_rows[of_marks]),
+        np.append(sources, old.values[of_marks] >> SHIFT),
+        np.append(targets, old.values[of_marks] & MAX_POSITION),
+        old.n_rows,
     )
-    return replace(material, links=align(source, target, executor, seed))
+    return replace(material, links=links)
 
 
 def preordered_material(

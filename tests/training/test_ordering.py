@@ -140,6 +140,16 @@ def test_realigning_finds_the_links_of_a_reversed_corpus(material):
     assert np.mean([one == other for row in linked_words(found) for one, other in row]) > 0.8
 
 
+def test_realigning_leaves_marks_linked_to_marks_alone():
+    words = Vocabulary(["a", "b", ",", "."])
+    source = Ragged.from_rows([[3, 0, 2, 1], [3, 0], [3, 1]] * 20)
+    target = Ragged.from_rows([[3, 0, 1], [3, 0], [3, 1]] * 20)
+    links = Ragged.from_rows([[0]] * 60, np.uint32)
+    marked = Material(source, target, links, words, words, np.zeros(60, np.int32))
+    found = realigned(marked, ["en", "de"], "words", Executor(1), seed=1)
+    assert found.links.to_lists()[:2] == [[0, 1 << 16 | 1, 3 << 16 | 2], [0, 1 << 16 | 1]]
+
+
 def crossings(places):
     return sum(int(a > b) - int(a < b) for a, b in combinations(places, 2)) / 2
 

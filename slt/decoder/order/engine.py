@@ -1,15 +1,18 @@
 """Offers an engine the source in the orders that rules suggest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
+from slt.core.arrays import offsets_of
 from slt.core.engine import Constraints, Engine, KBestLists, Weights
 from slt.core.lattice import Lattice
 from slt.core.progress import log
 from slt.core.tree_fitting import fit_tree
+from slt.core.trees import Tree
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.order.moves import Rules, Sentences
 from slt.decoder.order.paths import MOVES, ORDER, Branched, Move, in_spoken_order, with_moves
@@ -18,6 +21,8 @@ from slt.lattices.paths import best_path
 
 STARTING_WEIGHTS = {ORDER: 0.6, MOVES: 0.9}
 """Of the arc scores, which the inner engine must have as features."""
+
+_SENTENCE_ENDS = (".", "?")
 
 
 @dataclass(frozen=True)
@@ -57,22 +62,36 @@ class PreorderingEngine:
     def _moves(self, lattices: Sequence[Lattice], paths: list[list[int]]) -> list[list[Move]]:
         pairs = zip(lattices, paths, strict=True)
         texts = [[word for arc in path if (word := one.words[arc])] for one, path in pairs]
-        trees = []
-        for lattice, text in zip(lattices, texts if self.rules.needs_trees else (), strict=False):
-            trees.append(lattice.tree and fit_tree(lattice.tree, text))
-            if text and not lattice.tree:
-                _warn_of_missing_trees()
+        if self.rules.needs_trees:
+            spans = [(number, 0, len(text)) for number, text in enumerate(texts)]
+            trees = list(map(_tree_of, lattices, texts))
+        else:
+            spans = [(n, *span) for n, text in enumerate(texts) for span in _sentences(text)]
+            trees = []
         vocabulary = Vocabulary()
-        words = vocabulary.add_sentences(texts)
+        words = vocabulary.add_sentences([texts[number][a:b] for number, a, b in spans])
         starts, orders, odds = self.rules.moves(Sentences(words, vocabulary.words, trees))
-        rows = words.offsets.searchsorted(starts, "right") - 1
-        firsts = words.offsets[rows]
+        bounds = offsets_of(map(len, texts))
+        rows = bounds.searchsorted(starts, "right") - 1
+        firsts = bounds[rows]
         orders = orders._replace(values=orders.values - np.repeat(firsts, orders.lengths))
         found: list[list[Move]] = [[] for _ in lattices]
         moves = zip((starts - firsts).tolist(), orders.to_lists(), odds.tolist(), strict=True)
         for row, move in zip(rows.tolist(), moves, strict=True):
             found[row].append(move)
         return found
+
+
+def _sentences(words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Rules that were learnt from single sentences would move words across a full stop."""
+    ends = (end for end, word in enumerate(words[:-1], 1) if word in _SENTENCE_ENDS)
+    return pairwise([0, *ends, len(words)])
+
+
+def _tree_of(lattice: Lattice, words: Sequence[str]) -> Tree | None:
+    if words and not lattice.tree:
+        _warn_of_missing_trees()
+    return lattice.tree and fit_tree(lattice.tree, words)
 
 
 @cache

@@ -170,6 +170,14 @@ def test_preordered_candidates_are_in_spoken_order(reverse):
     assert n_broken
 
 
+def test_no_move_crosses_the_end_of_a_sentence():
+    engine = WordOrder(Rotations()).around(monotone_system(random.Random(0))[0].engine())
+    lattices = [Lattice.from_words(list(text)) for text in ("a", "ab.c?")]
+    lattice = engine.branched(lattices)[1].lattice
+    found = {"".join(lattice.words[arc] for arc in path) for path in paths(lattice)}
+    assert found == {first + last for first in ("ab.", "ba.", "b.a") for last in ("c?", "?c")}
+
+
 def test_a_permutation_is_cut_into_independent_moves():
     order = np.array([0, 2, 1, 3, 6, 4, 5])
     moves = Moves.of_order(order, np.ones(7))
