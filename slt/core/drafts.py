@@ -29,15 +29,15 @@ def draft_beside(path: Path) -> Path:
 
 
 @contextmanager
-def drafting_folder(path: Path) -> Iterator[Path]:
-    """A new folder beside `path`, for the block to fill and rename. What is left is removed.
+def drafting_folder(path: Path, inside: bool = False) -> Iterator[Path]:
+    """A new folder beside or inside `path`, for the block to fill and rename. The rest is removed.
 
     Its owner holds a lock, which ends with the process, so the next run can free the space at once.
     """
     from filelock import FileLock
 
-    holder = draft_beside(path)
-    for old in _drafts_in(path.parent).get(_name_in(holder), ()):
+    holder = draft_beside(path / "draft" if inside else path)
+    for old in _drafts_in(holder.parent).get(_name_in(holder), ()):
         with suppress(OSError):  # A `Timeout` is one.
             if (old / _CONTENT).is_dir():  # It is made only once the lock is held.
                 with FileLock(old / _LOCK, blocking=False):

@@ -11,6 +11,7 @@ from slt.core.jit import inline, kernel
 _TAB, _LINE_FEED, _RETURN, _SPACE, _PLUS, _MINUS, _POINT, _ZERO = b"\t\n\r +-.0"
 _E, _I, _N, _F = b"einf"
 _LOWER_CASE = 0x20
+_MAX_BACKOFF = 1e30  # Scores are kept in single precision.
 _POWERS_OF_TEN = 10.0 ** np.arange(64)
 
 
@@ -50,7 +51,7 @@ def parse_entries(text: Array, position: int, entries: Entries) -> tuple[int, in
             if text[at] != _LINE_FEED:
                 entries.backoffs[row], at = _number(text, at)
                 at = _skip_blanks(text, at)
-            valid = entries.log_probs[row] <= 0 and entries.backoffs[row] < np.inf
+            valid = entries.log_probs[row] <= 0 and entries.backoffs[row] < _MAX_BACKOFF
             if not valid or text[at] != _LINE_FEED:
                 return row, position
             row += 1

@@ -20,7 +20,7 @@ import numpy as np
 
 from slt.core.drafts import drafting_folder
 from slt.core.errors import ModelError
-from slt.core.files import FilePath, replacing
+from slt.core.files import FilePath, move_into_place, replacing
 from slt.core.stored import Stored
 from slt.model import checksums, sealing
 
@@ -131,7 +131,7 @@ def write_components(
     check_destination(path)
     folder.parent.mkdir(parents=True, exist_ok=True)
     replaces_a_model = (folder / MANIFEST).exists()
-    with drafting_folder(folder / "components" if folder.exists() else folder) as draft:
+    with drafting_folder(folder, inside=folder.exists()) as draft:
         entries = {}
         for name, stored in components.items():
             subfolder = f"{name}.{uuid.uuid4().hex[:8]}"
@@ -142,7 +142,7 @@ def write_components(
             _swap_in(folder, draft, entries)
         else:
             _write_manifest(draft, _new_manifest() | {"components": entries})
-            draft.rename(folder)
+            move_into_place(draft, folder)
 
 
 def _swap_in(folder: Path, draft: Path, entries: Mapping[str, Any]) -> None:
@@ -151,7 +151,7 @@ def _swap_in(folder: Path, draft: Path, entries: Mapping[str, Any]) -> None:
         for entry in (*replaced, *entries.values()):
             _loose_mark(folder / entry["folder"]).touch()
         for entry in entries.values():
-            shutil.move(draft / entry["folder"], folder)
+            move_into_place(draft / entry["folder"], folder / entry["folder"])
         manifest["components"] |= entries
 
 
@@ -169,6 +169,9 @@ def _remove_loose(folder: Path) -> None:
             if name not in kept and _SAFE_NAME.fullmatch(name) and (folder / name).exists():
                 shutil.rmtree(folder / name)
             mark.unlink()
+    for draft in folder.glob(f".{'?' * 12}.{MANIFEST}"):  # Only the lock's holder writes one.
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _current_manifest(folder: Path) -> Manifest:

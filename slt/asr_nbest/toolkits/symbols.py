@@ -63,6 +63,6 @@ class Symbols:
                 if len(row) != 2 or not row[1].isdigit():
                     raise file.error(f"expected `word id` but found {excerpt(' '.join(row))}", line)
                 if table.setdefault(row[1], row[0]) != row[0]:
-                    raise file.error(f"the id {row[1]} has two words", line)
+                    raise file.error(f"the id {excerpt(row[1])} has two words", line)
         self._source.note(f"Word ids were looked up in {Path(path).name}.")
         return path, table
