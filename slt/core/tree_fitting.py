@@ -83,12 +83,12 @@ def _owners(words: Sequence[str], tokens: Sequence[str]) -> list[int | None]:
     units, leaves = units[start:end], leaves[start:end]
     owners: list[int | None] = []
     done = 0
-    for unit, token, size in Indel.opcodes(units, tokens).as_matching_blocks():
+    for first, token, size in Indel.opcodes(units, tokens).as_matching_blocks():
         if token > len(owners):
-            shares = _share(units[done:unit], tokens[len(owners) : token])
+            shares = _share(units[done:first], tokens[len(owners) : token])
             owners += [None if share is None else leaves[done + share] for share in shares]
-        owners += leaves[unit : unit + size]
-        done = unit + size
+        owners += leaves[first : first + size]
+        done = first + size
     return owners
 
 

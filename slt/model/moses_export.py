@@ -107,6 +107,7 @@ def _named_as(folder: Path) -> Path:
 
 def _write_system(model: TranslationModel, draft: Path, named: Path) -> None:
     system, table = model.system, model.system.table
+    assert isinstance(system, PhraseSystem)
     models = [held.ngrams for held in system.language_models]
     source = ExportedForm.of(model.source, [table.source_vocabulary])
     target = ExportedForm.of(

@@ -93,7 +93,7 @@ class Lesson:
         settings = ExtractionSettings(
             good_turing=False, hierarchical=table.hierarchical, max_singleton_length=_LONGEST
         )
-        rows = [Ragged.from_rows([pair[side] for pair in self.pairs]) for side in (0, 1)]
+        rows = [Ragged.from_rows([pair[:2][side] for pair in self.pairs]) for side in (0, 1)]
         packed = [[s << SHIFT | t for s, t in links] for _, _, links in self.pairs]
         if not any(packed):
             return {}
@@ -132,7 +132,7 @@ class Lesson:
         stems = [target_words[word][:STEM_LETTERS] for word in target]
         affinities = []
         for word in source:
-            known, by_stem = self.merger.translations(word), defaultdict(float)
+            known, by_stem = self.merger.translations(word), defaultdict[str, float](float)
             for other, affinity in known.items():
                 by_stem[target_words[other][:STEM_LETTERS]] += _OTHER_FORM * affinity
             if word not in self._common:

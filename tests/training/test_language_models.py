@@ -103,3 +103,10 @@ def test_the_search_scores_each_kind_of_model_after_storing(tmp_path):
         # The second `can` is a noun, as the table's phrase `a can` tells.
         read = words.replace("a can", "a tin") if name == "lm_pos" else words
         assert best.features[name] == pytest.approx(score(model, read), abs=1e-4)
+
+
+def test_factor_files_are_read_in_their_encoding(tmp_path):
+    (tmp_path / "tagged").write_bytes("we|P can|M see|V café|N\n".encode("cp1252"))
+    files = {"factor_files": (tmp_path / "tagged",), "factor_encoding": "cp1252"}
+    model = train(LanguageModelSettings(factors=("pos",), **files))[0]["lm_pos"]
+    assert len(set(model.encode(["we", "can", "see"]))) == 3
