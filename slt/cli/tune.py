@@ -47,8 +47,8 @@ def tune(
     ],
     engine: options.Engine = None,
     optimiser: Annotated[
-        Literal["mira", "mert", "pro"], Option(help="How weights are found from the lists.")
-    ] = "mira",
+        Literal["risk", "mira", "mert", "pro"], Option(help="How weights are found from the lists.")
+    ] = "risk",
     metric: Annotated[Literal["bleu", "chrf", "wer"], Option(help="What to improve.")] = "bleu",
     only: Annotated[
         list[str] | None, Option(metavar="FEATURE...", help="Tune just these, such as asr.")

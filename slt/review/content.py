@@ -9,6 +9,7 @@ from msgspec import structs
 from slt.core.document import Segment
 from slt.core.errors import SltError
 from slt.core.lattice import Lattice
+from slt.core.trees import rooted
 from slt.lattices.joining import concatenate
 from slt.review import reshaping
 from slt.review.reshaping import joined, retimed
@@ -129,7 +130,9 @@ def merge(first: Content, second: Content, parts: NewParts) -> Row:
     segment = reshaping.merge_segments(first.timed(), second.timed())
     segment = replace(segment, source=replace(segment.source, start=start, end=end))
     lattice = concatenate([first.timed_lattice(), second.timed_lattice()])
-    lattice, corrected = replace(lattice, start=start, end=end), a.corrected or b.corrected
+    tree = rooted([one.lattice.tree for one in (first, second) if one.lattice.tree])
+    lattice = replace(lattice, start=start, end=end, tree=tree)
+    corrected = a.corrected or b.corrected
     if a.parts.weights != b.parts.weights:
         segment = replace(segment, score=0.0, features={})
     row = new_row(a.key, a.order, lattice, segment, a.parts.weights, parts, corrected)

@@ -77,5 +77,5 @@ def train_punctuating_system(
     inputs = list(map(Lattice.from_words, lines(held.sentences)))
     dev = DevSet("held-out text", inputs, [list(map(" ".join, references))])
     model = TranslationModel(TextForm(language), TextForm(language, marked=True), system)
-    settings = replace(TuningSettings(seed=seed), metric="wer", optimiser="mert", iterations=4)
+    settings = TuningSettings("mert", "wer", seed, k=100, iterations=4)
     return system.with_weights(tune(model, [dev], settings, executor).weights)

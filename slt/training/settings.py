@@ -60,6 +60,7 @@ def language_model_settings(job: Job) -> LanguageModelSettings:
         classes=recipe.lm_classes,
         factors=recipe.lm_factors,
         factor_files=tuple(text.path for text in job.target_factors),
+        factor_encoding=job.encoding,
         class_order=recipe.class_order,
         class_prune=recipe.class_prune,
         mono_share=recipe.mono_share,

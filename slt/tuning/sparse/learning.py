@@ -12,6 +12,7 @@ from slt.core.executor import Executor
 from slt.core.lattice import Lattice
 from slt.core.progress import log
 from slt.decoder.base import System
+from slt.decoder.order.word_order import WordOrder
 from slt.evaluation.formulas import BLEU, Formula
 from slt.evaluation.metrics import METRICS, References
 from slt.model.translation import TranslationModel
@@ -62,7 +63,7 @@ def learn(
     system, segments = model.system, prepare(model, dev_sets, TuningSettings())
     numbering = Numbering(features, 2 * len(system.table.orientations), settings.least_count)
     # Sparse weights are relative to sharpened scores, which are alike in any system.
-    sharpness = _decode(system, segments, settings, executor).sharpness
+    sharpness = _decode(system, segments, settings, executor, model.order).sharpness
     lessons = _tuned(folds, settings, executor)
     for teacher, own in chain(lessons, [(system, segments)] * settings.development):
         of_table = features.of_table(teacher.table)
@@ -112,7 +113,13 @@ def _shards(segments: Segments, most: int) -> list[Segments]:
 
 
 def _decode(
-    system: System, segments: Segments, settings: SparseSettings, executor: Executor
+    system: System,
+    segments: Segments,
+    settings: SparseSettings,
+    executor: Executor,
+    order: WordOrder | None = None,
 ) -> Decoded:
+    """Without `order`, the segments are in the system's own."""
     formula, engine = Formula(BLEU, TuningSettings().length_doubt), system.engine(HASTY_BEAM)
+    engine = order.around(engine) if order else engine
     return decode_shard(engine, system.table, segments, formula, settings.k, executor)
