@@ -1,4 +1,4 @@
-"""What a campaign's recipe says. docs/campaigns.md explains each setting."""
+"""What a campaign's recipe says. docs/evaluation.md explains each setting."""
 
 import tomllib
 from collections.abc import Mapping, Sequence

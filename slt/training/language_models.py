@@ -31,7 +31,7 @@ _LEAST_COUNT = 3  # Rarer words are clustered by their endings.
 
 @dataclass(frozen=True)
 class LanguageModelSettings:
-    """The defaults give one model of all text. docs/language-models.md explains each setting."""
+    """The defaults give one model of all text. docs/recipes.md explains the recipe's settings."""
 
     order: int = 5
     prune: tuple[int, ...] = (0, 0, 1)

@@ -1,4 +1,4 @@
-"""Rules that a person wrote, which move the children of a tree's nodes. See docs/word-order.md."""
+"""Rules that a person wrote, which move the children of a tree's nodes. See docs/recipes.md."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
