@@ -19,7 +19,6 @@ import numpy as np
 
 from slt.alignment.aligner import align
 from slt.alignment.classes import alignment_classes
-from slt.alignment.links import row_numbers
 from slt.alignment.symmetrise import symmetrise
 from slt.alignment.text import read_alignment
 from slt.core.arrays import Ragged, offsets_of
@@ -62,7 +61,7 @@ def timing(times, name):
 
 
 def agreement(first, second):
-    keys = [row_numbers(links) << 32 | links.values for links in (first, second)]
+    keys = [links.row_numbers() << 32 | links.values for links in (first, second)]
     return 2 * len(np.intersect1d(*keys, assume_unique=True)) / sum(map(len, keys))
 
 

@@ -17,9 +17,7 @@ class Colours(NamedTuple):
     bad: QColor
     muted: QColor
     accent_fill: QColor
-    good_fill: QColor
     warning_fill: QColor
-    bad_fill: QColor
     line: QColor
 
 
@@ -27,8 +25,8 @@ def _parsed(names: str) -> Colours:
     return Colours(*map(QColor, names.split()))
 
 
-LIGHT = _parsed("#1d5fc2 #17703a #8a5700 #b3261e #5c6470 #d9e7fc #d8f0df #fcecc2 #fbdedb #d5d9df")
-DARK = _parsed("#86b7ff #74d195 #e9bb5c #ff9389 #a2aab6 #27416a #21452f #52411a #5a2b28 #3f444c")
+LIGHT = _parsed("#1d5fc2 #17703a #8a5700 #b3261e #5c6470 #d9e7fc #fcecc2 #d5d9df")
+DARK = _parsed("#86b7ff #74d195 #e9bb5c #ff9389 #a2aab6 #27416a #52411a #3f444c")
 
 _Role = QPalette.ColorRole
 _LIGHT_AND_DARK = {

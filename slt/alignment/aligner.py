@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from slt.alignment.gibbs import MAX_WORDS, NULL, elect
-from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, join_alignments, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, join_alignments
 from slt.alignment.sampler import Sampler
 from slt.alignment.symmetrise import symmetrise
 from slt.core.arrays import Array, Ragged, offsets_of
@@ -73,7 +73,7 @@ def elect_links(source: Ragged, target: Ragged, samples: list[Array], rows: slic
         winners = Ragged(offsets - offsets[0], np.empty(offsets[-1] - offsets[0], np.uint8))
         elect(drawn, int(offsets[0]), winners.values, np.zeros(NULL + 1, np.int64))
         tokens = np.flatnonzero(winners.values != NULL)
-        numbers = row_numbers(winners)[tokens]
+        numbers = winners.row_numbers()[tokens]
         sources, targets = (winners.values[tokens], tokens - winners.offsets[numbers])[::order]
         alignments.append(collect_links(numbers, sources, targets, winners.n_rows))
     return alignments

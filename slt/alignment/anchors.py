@@ -3,7 +3,7 @@
 import numpy as np
 
 from slt.alignment.aligner import align, count_pieces, cut_evenly
-from slt.alignment.links import MAX_POSITION, SHIFT, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT
 from slt.core.arrays import Array, Ragged
 from slt.core.executor import Executor
 
@@ -20,7 +20,7 @@ def learn_lexicon(source: Ragged, target: Ragged, n_words: int) -> Array:
     sample = np.arange(0, n_pieces.sum(), step)
     source, target = (cut_evenly(side, n_pieces)[0].take(sample) for side in (source, target))
     links = align(source, target, Executor(1), sweeps=_SWEEPS)
-    rows = row_numbers(links)
+    rows = links.row_numbers()
     words = source.values[source.offsets[rows] + (links.values >> SHIFT)].astype(np.int64)
     partners = target.values[target.offsets[rows] + (links.values & MAX_POSITION)]
     keys, counts = np.unique(words << 32 | partners, return_counts=True)

@@ -27,6 +27,4 @@ def row_numbers(rows: Ragged) -> Array:
 
 def join_alignments(parts: list[Ragged]) -> Ragged:
     """The rows of all parts, in order."""
-    lengths = np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)])
-    links = np.concatenate([np.empty(0, np.uint32), *(part.values for part in parts)])
-    return Ragged(offsets_of(lengths), links)
+    return Ragged.joined([Ragged.from_rows([], np.uint32), *parts])

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from slt.alignment.anchors import find_anchors, learn_lexicon
-from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT, collect_links
 from slt.core.arrays import Array, Ragged
 from slt.core.errors import SltError
 from slt.core.progress import task
@@ -121,7 +121,7 @@ def _given_links(links: Array, pair: Piece, piece: Piece) -> Array:
 
 
 def _move_links(links: Ragged, old: tuple[Ragged, Ragged], new: tuple[Ragged, Ragged]) -> Ragged:
-    old_rows = row_numbers(links)
+    old_rows = links.row_numbers()
     sources = old[0].offsets[old_rows] + (links.values >> SHIFT)
     targets = old[1].offsets[old_rows] + (links.values & MAX_POSITION)
     rows = new[0].offsets.searchsorted(sources, "right") - 1

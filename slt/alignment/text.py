@@ -1,15 +1,14 @@
 """Alignments as text: a line of links such as `0-0 1-2` for each pair, source position first."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
 
-from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, join_alignments, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, join_alignments
 from slt.core.arrays import Array, Ragged
 from slt.core.errors import InputError, excerpt
 from slt.core.executor import batched
-from slt.core.files import FilePath, read_lines, writing_text
+from slt.core.files import FilePath, read_lines
 
 _LINK = re.compile(r"[0-9]{1,9}-[0-9]{1,9}")
 _LINE = re.compile(rf"\s*+(?:{_LINK.pattern}(?:\s++|$))*+")
@@ -23,18 +22,6 @@ def read_alignment(
     batches = enumerate(batched(read_lines(path, encoding), _BATCH_LINES))
     links = join_alignments([_parse(path, lines, n * _BATCH_LINES + 1) for n, lines in batches])
     return links if lengths is None else _fitted(path, links, *lengths)
-
-
-def write_alignment(path: FilePath, alignment: Ragged) -> None:
-    with writing_text(path) as file:
-        for first in range(0, alignment.n_rows, _BATCH_LINES):
-            offsets = alignment.offsets[first : first + _BATCH_LINES + 1]
-            distinct, ranks = np.unique(
-                alignment.values[offsets[0] : offsets[-1]], return_inverse=True
-            )
-            names = np.array([_name(link) for link in distinct.tolist()], object)[ranks].tolist()
-            spans = pairwise((offsets - offsets[0]).tolist())
-            file.write("".join(" ".join(names[start:stop]) + "\n" for start, stop in spans))
 
 
 def _name(link: int) -> str:
@@ -60,7 +47,7 @@ def _fitted(path: FilePath, links: Ragged, source_lengths: Array, target_lengths
     if links.n_rows < n_pairs or links.offsets[n_pairs] != len(links.values):
         cause = f"it has {links.n_rows:,} lines, but the corpus has {n_pairs:,} sentence pairs"
         raise InputError(path, cause + "; each pair needs a line, even an empty one")
-    rows = row_numbers(links)
+    rows = links.row_numbers()
     outside = links.values >> SHIFT >= source_lengths[rows]
     outside |= links.values & MAX_POSITION >= target_lengths[rows]
     if outside.any():

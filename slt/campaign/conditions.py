@@ -9,7 +9,7 @@ from slt.campaign.entries import at
 from slt.campaign.recipe import Derived, EvaluationSet, Given
 from slt.campaign.store import key_of
 from slt.core.errors import SltError
-from slt.core.files import read_lines
+from slt.core.files import read_lines, stem_of
 from slt.core.lattice import Lattice, Recording
 from slt.evaluation.pairing import pair
 from slt.evaluation.reading import read_talks, read_texts
@@ -61,7 +61,7 @@ def _given(source: Given, language: str) -> Condition:
     for path in source.files:
         recording = read(path, options)
         named = source.named_by_file
-        lattices += [replace(one, talk=path.stem) if named else one for one in recording]
+        lattices += [replace(one, talk=stem_of(path)) if named else one for one in recording]
     if source.talks:
         talks = read_talks(source.talks)
         _check_lines(str(source.talks), len(talks), len(lattices))

@@ -13,13 +13,12 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from slt.core.errors import SltError
-from slt.core.files import writing_text
+from slt.core.files import LITTER, holds_files, writing_text
 
 Value = TypeVar("Value")
 
 _WORK = ".slt-work"
 _DRAFTS = "." + "[0-9a-f]" * 12 + ".*"
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # left by looking at a folder
 _END = b"null\n"
 _CHECKPOINT = 128  # segments: a translator's batch, so that a resumed run forms the same batches
 
@@ -32,7 +31,7 @@ def key_of(value: Any) -> str:
 def digest_of(path: Path) -> str:
     """The SHA-256 of a file, or of the names and digests of a folder's files."""
     if path.is_dir():
-        files = (file for file in path.rglob("*") if file.is_file() and file.name not in _LITTER)
+        files = (file for file in path.rglob("*") if file.is_file() and file.name not in LITTER)
         return key_of({file.relative_to(path).as_posix(): digest_of(file) for file in files})
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -108,15 +107,11 @@ def _sound(records: Iterable[bytes]) -> Iterator[Line]:
             yield line
 
 
-def _holds_files(folder: Path) -> bool:
-    return any(path.name not in _LITTER for path in folder.iterdir())
-
-
 @contextmanager
 def opened(folder: Path, salt: Any) -> Iterator[Store]:
     """The folder, for this run alone. It must be new, empty or a campaign's."""
     is_ours = (folder / _WORK).is_dir()
-    if folder.exists() and not is_ours and (folder.is_file() or _holds_files(folder)):
+    if folder.exists() and not is_ours and (folder.is_file() or holds_files(folder)):
         raise SltError(f"{folder} holds other files; name a new folder for the results with -o")
     (folder / _WORK).mkdir(parents=True, exist_ok=True)
     try:

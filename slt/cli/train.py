@@ -49,13 +49,14 @@ def train(
         Option(
             metavar="NAME|FILE",
             help="fast, default, best, reverse, hierarchical, string-to-tree, or a TOML file.",
+            autocompletion=options.choices("slt.training.recipes:RECIPES"),
         ),
     ] = "default",
     no_tuning: Annotated[bool, Option("--no-tuning", help="Keep the starting weights.")] = False,
     no_enrichers: Annotated[
         bool, Option("--no-enrichers", help="Train no punctuation or case models.")
     ] = False,
-    seed: Annotated[int, Option(min=0, metavar="N", help="Decides every random choice.")] = 0,
+    seed: options.Seed = 0,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     memory: Annotated[

@@ -21,6 +21,18 @@ class Ragged(NamedTuple):
         offsets = offsets_of(map(len, rows))
         return cls(offsets, np.fromiter(chain.from_iterable(rows), dtype, offsets[-1]))
 
+    @classmethod
+    def of_spans(cls, values: Array, starts: Array, lengths: Array) -> "Ragged":
+        """A row for each `values[start : start + length]`."""
+        offsets = offsets_of(lengths)
+        return cls(offsets, values[_positions(starts, lengths, offsets)])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        """The rows of one or more parts, in order."""
+        offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
+        return cls(offsets, np.concatenate([part.values for part in parts]))
+
     @property
     def n_rows(self) -> int:
         return len(self.offsets) - 1
@@ -32,6 +44,10 @@ class Ragged(NamedTuple):
     def row(self, number: int) -> Array:
         return self.values[self.offsets[number] : self.offsets[number + 1]]
 
+    def row_numbers(self) -> Array:
+        """The row of each value."""
+        return row_numbers(self.offsets)
+
     def to_lists(self) -> list[list[Any]]:
         values = self.values.tolist()
         return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
@@ -39,10 +55,12 @@ class Ragged(NamedTuple):
     def take(self, rows: Array) -> "Ragged":
         """The given rows, in the given order."""
         starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
-        offsets = offsets_of(lengths)
-        positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return Ragged(offsets, self.values[positions])
+        return Ragged.of_spans(self.values, starts, self.offsets[rows + 1] - starts)
+
+    def reversed(self) -> "Ragged":
+        """Each row from its end to its start."""
+        mirrors = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
+        return self._replace(values=self.values[mirrors - np.arange(len(mirrors))])
 
 
 def offsets_of(lengths: Array | Iterable[int]) -> Array:
@@ -51,6 +69,20 @@ def offsets_of(lengths: Array | Iterable[int]) -> Array:
     offsets = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=offsets[1:])
     return offsets
+
+
+def row_numbers(offsets: Array) -> Array:
+    """The row of each value, given the offsets of the rows."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def span_positions(starts: Array, lengths: Array) -> Array:
+    """Every position of each span in turn."""
+    return _positions(starts, lengths, offsets_of(lengths))
+
+
+def _positions(starts: Array, lengths: Array, offsets: Array) -> Array:
+    return np.asarray(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]))
 
 
 def frozen(array: Array) -> Array:

@@ -3,12 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
+from math import isfinite
 from typing import Protocol
 
 from slt.core.arrays import Array, Ragged
+from slt.core.errors import SltError
 from slt.core.lattice import Lattice
 
 Weights = Mapping[str, float]
+
+
+def changed_weights(weights: Weights, changes: Weights) -> dict[str, float]:
+    """`weights` in their order, with a user's `changes`, which are checked."""
+    for name, weight in changes.items():
+        if name not in weights:
+            raise SltError(f"the model has no feature {name!r}; it has {', '.join(weights)}")
+        if not isfinite(weight):
+            raise SltError(f"the weight of {name} must be a finite number, not {weight}")
+    return {name: float(changes.get(name, weight)) for name, weight in weights.items()}
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,13 @@ class ModelError(SltError):
     """A model folder that is missing, damaged, too new or lacks what was asked of it."""
 
 
+def check_range(name: str, value: float, least: float, most: float | None = None) -> None:
+    """Refuse a setting that is outside its range, or not a number at all."""
+    if not (least <= value and (most is None or value <= most)):
+        allowed = f"{least} or more" if most is None else f"from {least} to {most}"
+        raise SltError(f"{name} must be {allowed}, not {value}")
+
+
 def excerpt(text: str, limit: int = 40) -> str:
     """Quote the start of a user's text for a message, with control characters escaped."""
     return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -8,7 +8,6 @@ import shutil
 import sys
 import time
 import unicodedata
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import TextIOWrapper
@@ -18,6 +17,7 @@ from typing import IO, Any
 import platformdirs
 from xopen import xopen
 
+from slt.core.drafts import draft_beside
 from slt.core.errors import InputError
 
 FilePath = str | os.PathLike[str]
@@ -27,6 +27,9 @@ COMMON_ENCODINGS = (
     *("mac-roman", "gb18030", "big5", "shift-jis", "euc-jp", "euc-kr"),
 )
 """To suggest. Any that Python knows can be read."""
+
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+"""What a file manager leaves in a folder that it has shown."""
 
 MAX_LINE_CHARACTERS = 64_000_000
 _BLOCK_CHARACTERS = 1 << 20
@@ -49,6 +52,20 @@ def cache_folder() -> Path:
 def is_audio_or_video(path: FilePath) -> bool:
     """By its name alone."""
     return PurePath(path).suffix.lower() in f"{_AUDIO} {_VIDEO}".split()
+
+
+def holds_files(folder: Path) -> bool:
+    """Whether a folder has anything in it but `LITTER`."""
+    return any(path.name not in LITTER for path in folder.iterdir())
+
+
+def stem_of(path: FilePath) -> str:
+    """A file's name without its ending, and with accents composed as in its text.
+
+    macOS may store them apart, and an id taken from the name must equal one that was read.
+    """
+    name = PurePath(path).name.removesuffix(".gz")
+    return unicodedata.normalize("NFC", PurePath(name).stem)
 
 
 def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
@@ -100,11 +117,6 @@ def _open_text(path: FilePath, encoding: str) -> IO[str]:
     if encoding == "utf-8" and hasattr(stream, "peek") and stream.peek(2)[:2] in _UTF_16_MARKS:
         encoding = "utf-16"
     return TextIOWrapper(stream, encoding=encoding, newline="\n")
-
-
-def draft_beside(path: Path) -> Path:
-    """An unused hidden name in the folder of `path`, with the same ending."""
-    return path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name[-100:]}")
 
 
 def move_into_place(draft: Path, path: Path) -> None:

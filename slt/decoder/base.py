@@ -3,11 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import isfinite
 from typing import Self
 
-from slt.core.engine import Engine, Weights
-from slt.core.errors import SltError
+from slt.core.engine import Engine, Weights, changed_weights
 from slt.core.lattice import ASR
 from slt.core.stored import Stored
 from slt.decoder.beam import DEFAULT_SIZE
@@ -34,8 +32,8 @@ class System(ABC):
     def engine(self, beam: int = DEFAULT_SIZE) -> Engine: ...
 
     @abstractmethod
-    def with_table(self, table: PhraseTable) -> Self:
-        """The system with other scores for the same rows. A new feature has the weight 0."""
+    def _names(self, table: PhraseTable) -> list[str]:
+        """The features that the system would have with this table, in order."""
 
     @abstractmethod
     def store(self) -> Stored: ...
@@ -46,17 +44,16 @@ class System(ABC):
         left_out = ("unknown_words", *recogniser.NAMES)
         return sum(abs(weight) for name, weight in self.weights.items() if name not in left_out)
 
+    def with_table(self, table: PhraseTable) -> Self:
+        """The system with other scores for the same rows. A new feature has the weight 0."""
+        return replace(self, table=table, weights=self._weights_for(table))
+
+    def _weights_for(self, table: PhraseTable) -> Weights:
+        return {name: self.weights.get(name, 0.0) for name in self._names(table)}
+
     def with_weights(self, weights: Weights) -> Self:
         """The same system with the named weights changed."""
-        for name, weight in weights.items():
-            if name not in self.weights:
-                raise SltError(
-                    f"the model has no feature {name!r}; it has {', '.join(self.weights)}"
-                )
-            if not isfinite(weight):
-                raise SltError(f"the weight of {name} must be a finite number, not {weight}")
-        changed = {name: float(weights.get(name, weight)) for name, weight in self.weights.items()}
-        return replace(self, weights=changed)
+        return replace(self, weights=changed_weights(self.weights, weights))
 
     def starting_from(self, weights: Weights) -> Self:
         """`with_weights`, and a recogniser's weight in proportion to the rest unless given."""

@@ -1,89 +1,61 @@
 """The phrase decoder, as an `Engine`."""
 
 from collections.abc import Sequence
-from itertools import chain
-from queue import Empty, SimpleQueue
-from typing import Any
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, frozen, offsets_of
 from slt.core.engine import Constraints, KBestLists, Weights
-from slt.core.errors import SltError
 from slt.core.lattice import Lattice
-from slt.core.vocabulary import Vocabulary
 from slt.decoder.batch import Batch, encode
 from slt.decoder.beam import DEFAULT_SIZE, Beam
-from slt.decoder.features import distortion, ngram_list, phrase, recogniser, reordering, sequence
-from slt.decoder.features.language_model import LanguageModel, score_phrases
+from slt.decoder.driver import Driver, written_output
+from slt.decoder.features import distortion, ngram_list, reordering, sequence
+from slt.decoder.features.language_model import LanguageModel
 from slt.decoder.inputs import Pruning, Search
 from slt.decoder.operations import WORDLESS
-from slt.decoder.records import EMPTY_ARC
 from slt.decoder.search import decode_batch
 from slt.decoder.sequence_model import Sequences
 from slt.decoder.system import PhraseSystem
 from slt.decoder.workspace import ArenaFull, Workspace, forget_options, grown, new_workspace
 
 
-class PhraseDecoder:
+class PhraseDecoder(Driver[PhraseSystem, Workspace]):
     """Memory grows with the square of a lattice's nodes: split or prune beyond thousands."""
 
     def __init__(self, system: PhraseSystem, beam: int | Beam = DEFAULT_SIZE) -> None:
-        self.system, self.beam = system, beam
-        self._columns = {name: column for column, name in enumerate(system.weights)}
-        self._idle: SimpleQueue[Workspace] = SimpleQueue()
+        super().__init__(system)
+        self.beam = beam
         self._n_models = len(system.language_models) + len(system.sequence_models)
         self._is_plain = self._n_models == 1 and not system.table.hierarchical
-
-    @property
-    def weights(self) -> Weights:
-        return self.system.weights
 
     def with_weights(self, weights: Weights) -> "PhraseDecoder":
         return PhraseDecoder(self.system.with_weights(weights), self.beam)
 
-    def decode(
+    def _new_workspace(self) -> Workspace:
+        n_phrases = len(self.system.table.trie.words)
+        return new_workspace(n_phrases, len(self._columns), self._n_models, self._is_plain)
+
+    def _decode(
         self,
         lattices: Sequence[Lattice],
-        k: int = 1,
-        constraints: Sequence[Constraints] | None = None,
-    ) -> KBestLists:
-        if k < 1:
-            raise ValueError("k must be at least 1")
+        k: int,
+        constraints: Sequence[Constraints],
+        space: Workspace,
+    ) -> tuple[KBestLists, Workspace]:
         system = self.system
-        with np.errstate(over="ignore", invalid="ignore"):
-            batch = encode(system.table, lattices, constraints or (), system.walls_at_marks)
-            own_sequences = system.sequences.of_own(batch.own_sources, batch.own_targets)
-            models = self._models(batch, own_sequences)  # The search has only their addresses.
-            search, vocabulary = self._prepare(lattices, k, batch, models, own_sequences)
-            space = _run(search, self._workspace())
-            lists = self._collect(space, len(lattices), vocabulary)
-        self._idle.put(space)
-        if not (np.diff(lists.offsets).all() and np.isfinite(lists.scores).all()):
-            raise SltError("scores overflow: a weight or a recogniser's score is far too large")
-        return lists
+        batch = encode(system.table, lattices, constraints, system.walls_at_marks)
+        own_sequences = system.sequences.of_own(batch.own_sources, batch.own_targets)
+        models = [*self._target_models(batch), *self._sequence_models(own_sequences)]
+        search, vocabulary = self._prepare(lattices, k, batch, models, own_sequences)
+        space = _run(search, space)
+        return self._collect(space, len(lattices), vocabulary), space
 
-    def _workspace(self) -> Workspace:
-        try:
-            return self._idle.get_nowait()
-        except Empty:
-            n_phrases = len(self.system.table.trie.words)
-            return new_workspace(n_phrases, len(self._columns), self._n_models, self._is_plain)
-
-    def _weights_of(self, names: Sequence[str]) -> Array:
-        return np.array([self.weights.get(name, 0.0) for name in names])
-
-    def _models(self, batch: Batch, own: Sequences) -> list[LanguageModel]:
-        """The n-gram models: those of the target, and then those of operations."""
-        offsets = offsets_of(map(len, batch.own_targets))
-        words, sequences = list(chain.from_iterable(batch.own_targets)), self.system.sequences
-        parts = []
-        for target in self.system.language_models:
-            own_steps = score_phrases(target.ngrams.table, Ragged(offsets, target.encode(words)))
-            parts.append((target.name, (target.ngrams.table, target.steps, own_steps)))
-        for model, steps, own_steps in zip(own.models, sequences.steps, own.steps, strict=True):
-            parts.append((model.name, (model.ngrams, steps, own_steps)))
-        return [LanguageModel(*held, self.weights[n], self._columns[n]) for n, held in parts]
+    def _sequence_models(self, own: Sequences) -> list[LanguageModel]:
+        parts = zip(own.models, self.system.sequences.steps, own.steps, strict=True)
+        return [
+            LanguageModel(m.ngrams, steps, own_steps, self.weights[m.name], self._columns[m.name])
+            for m, steps, own_steps in parts
+        ]
 
     def _sequence_scores(
         self, models: Sequence[LanguageModel], own: Sequences
@@ -104,28 +76,18 @@ class PhraseDecoder:
         own_sequences: Sequences,
     ) -> tuple[Search, Sequence[str]]:
         table, columns, weights = self.system.table, self._columns, self.weights
-        further = self.system.arc_scores
-        arc_values = recogniser.arc_values(lattices, batch.arcs["word"] != EMPTY_ARC, further)
-        batch.arcs["score"] = _weighted_sum(
-            arc_values, self._weights_of([*recogniser.NAMES, *further])
-        )
-
-        own_offsets = frozen(offsets_of(map(len, batch.own_targets)))
-        own_words = list(chain.from_iterable(batch.own_targets))
-        vocabulary = _Extended(table.target_vocabulary, own_words)
+        arc_scores = self._score_arcs(lattices, batch, self.system.arc_scores)
+        own_targets, vocabulary = self._own_targets(batch)
         listed = ngram_list.listed(models)
-        phrase_names = [*table.score_names, *phrase.PENALTIES]
         search = Search(
             table.trie,
             table.rows,
             self._pruning(k),
             batch.arc_offsets,
             batch.arcs,
-            Ragged(own_offsets, frozen(vocabulary.own_ids)),
+            own_targets,
             np.array(batch.own_kinds, np.uint8),
-            phrase.PhraseScores(
-                table.rows.scores, self._weights_of(phrase_names), columns[phrase_names[0]]
-            ),
+            self._phrase_scores(),
             (listed[0],) if self._is_plain else listed,
             None if self._is_plain else self._sequence_scores(models, own_sequences),
             distortion.Distortion(weights[distortion.NAME], columns[distortion.NAME]),
@@ -136,7 +98,7 @@ class PhraseDecoder:
                 columns[distortion.NAME] + 1,
                 table.hierarchical,
             ),
-            recogniser.ArcScores(arc_values, columns[recogniser.NAMES[0]]),
+            arc_scores,
         )
         return search, vocabulary
 
@@ -156,14 +118,10 @@ class PhraseDecoder:
         )
 
     def _collect(self, space: Workspace, n_lattices: int, vocabulary: Sequence[str]) -> KBestLists:
-        offsets = space.list_ends[: n_lattices + 1].copy()
-        ends, features = space.candidates[: offsets[-1] + 1], space.features[: offsets[-1]].copy()
-        words, paths, links, phrases = (
-            Ragged(ends[name].copy(), getattr(space, name)[: ends[name][-1]].copy())
-            for name in ("words", "path", "links", "phrases")
-        )
-        names = list(self.weights)
-        scores = _weighted_sum(features, self._weights_of(names))
+        arenas, names = ("words", "path", "links", "phrases"), list(self.weights)
+        offsets, features, parts = written_output(space, n_lattices, arenas)
+        words, paths, links, phrases = parts
+        scores = self._weighted_sum(features, names)
         spans, rules = (phrases._replace(values=phrases.values[:, at]) for at in (slice(4), 4))
         return KBestLists(
             offsets, scores, names, features, vocabulary, words, paths, links, spans, rules
@@ -186,25 +144,3 @@ def _run(search: Search, space: Workspace) -> Workspace:
                 space = grown(space, full.args[0])
         else:
             return space
-
-
-def _weighted_sum(values: Array, weights: Array) -> Array:
-    # Not a matrix product, whose rounding depends on a row's place in the batch.
-    return (values * weights).sum(axis=1)
-
-
-class _Extended(Sequence[str]):
-    """The table's target words, followed by those that only one batch has."""
-
-    def __init__(self, vocabulary: Vocabulary, own_words: Sequence[str]) -> None:
-        self._known, self._added = vocabulary.words, Vocabulary()
-        self.own_ids = vocabulary.encode(own_words)
-        new = [word for word in own_words if word not in vocabulary]
-        self.own_ids[self.own_ids < 0] = len(self._known) + self._added.add(new)
-
-    def __len__(self) -> int:
-        return len(self._known) + len(self._added)
-
-    def __getitem__(self, index: Any) -> Any:
-        known = self._known
-        return known[index] if index < len(known) else self._added.words[index - len(known)]

@@ -81,10 +81,6 @@ class PhraseSystem(System):
 
         return PhraseDecoder(self, beam)
 
-    def with_table(self, table: PhraseTable) -> "PhraseSystem":
-        names = self._names(table)
-        return replace(self, table=table, weights={n: self.weights.get(n, 0.0) for n in names})
-
     def with_rows(self, table: PhraseTable) -> "PhraseSystem":
         """`with_table` for a table with other rows, for which every n-gram model is scored anew."""
         return replace(
@@ -92,7 +88,7 @@ class PhraseSystem(System):
             table=table,
             language_models=[model.for_table(table) for model in self.language_models],
             sequences=Sequences.of_table(self.sequence_models, table),
-            weights={name: self.weights.get(name, 0.0) for name in self._names(table)},
+            weights=self._weights_for(table),
         )
 
     def _names(self, table: PhraseTable) -> list[str]:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from slt.core.arrays import Array
+from slt.core.arrays import Array, row_numbers
 from slt.core.intrinsics import GOLDEN
 from slt.core.vocabulary import Vocabulary
 from slt.enrich.crf import ABSENT
@@ -77,7 +77,7 @@ class _Context:
         self.breaks[stream.lasts[marks[stream.lasts] < FULL_STOP]] = N_MARKS
         self.guesses = evidence.posteriors.argmax(axis=1)
         self.clause_ends = np.flatnonzero(self.breaks)
-        self.segments = np.repeat(np.arange(len(stream.offsets) - 1), np.diff(stream.offsets))
+        self.segments = row_numbers(stream.offsets)
 
     def at(self, places: Array, mark: Array | int = NONE) -> _Neighbour:
         places = places % len(self.breaks)

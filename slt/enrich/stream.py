@@ -103,7 +103,7 @@ class StreamReader:
         np.maximum.at(hosts, owners, owned)
         hosts[owners[~final & (can_host[owned] == 0)]] = -1
 
-        sources = np.repeat(np.arange(pieces.n_rows), pieces.lengths)
+        sources = pieces.row_numbers()
         lead_ins = (opening + 3 * np.roll(lead_in, 1))[sources] * (np.diff(sources, prepend=-1) > 0)
         return Stream(
             offsets=offsets,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from slt.core.arrays import Array, offsets_of
+from slt.core.arrays import Array, offsets_of, span_positions
 from slt.enrich.marks import FULL_STOP
 from slt.enrich.stream import Stream
 
@@ -30,7 +30,7 @@ class Windows:
         start, core_start, core_end, stop = np.searchsorted(whole.sources, edges)  # in bare words
         lengths = stop - start
         starts = offsets_of(lengths)
-        self.positions = np.arange(starts[-1]) + (start - starts[:-1]).repeat(lengths)
+        self.positions = span_positions(start, lengths)
         """int64 [words of `stream`], the place of each in `whole`."""
         self.deciding = np.arange(len(whole.words)) + (starts[:-1] - start).repeat(
             core_end - core_start

@@ -95,7 +95,7 @@ class Compared:
         heard = [
             cut_to(transcript, texts, language, how == "whole")[0]
             if transcript is not None and how != "no"
-            else in_order_of(reference, texts, "; or give --source and --resegment to cut it")
+            else in_order_of(reference, texts, "; or give --source-text and --resegment to cut it")
             for texts in recognised
         ]
         return replace(self, transcript=transcript, recognised=heard, source_language=language)

@@ -7,7 +7,6 @@ XML and subtitles only their parsing is used here.
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from slt.asr_nbest import registry
@@ -16,7 +15,7 @@ from slt.asr_nbest.refusals import refuse_structured
 from slt.asr_nbest.source import ReadOptions, Source
 from slt.asr_nbest.transcripts import cues, mteval, srt, webvtt
 from slt.core.errors import InputError, SltError, excerpt
-from slt.core.files import FilePath, read_lines
+from slt.core.files import FilePath, read_lines, stem_of
 from slt.core.lattice import Lattice
 from slt.core.progress import log
 from slt.evaluation.texts import Texts
@@ -71,7 +70,7 @@ def texts_of_lattices(lattices: Sequence[Lattice], name: str = "") -> Texts:
 def _of_folder(folder: Source) -> Texts:
     options, parts = folder.options, dict[str, Texts]()
     for path in files_in(folder.path):
-        talk = Path(path.name.removesuffix(".gz")).stem
+        talk = stem_of(path)
         if talk in parts:
             raise folder.error(f"it has two files for the talk {excerpt(talk)}; keep one")
         parts[talk] = read_texts(path, format=options.format, encoding=options.encoding)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slt.core.arrays import Array, frozen
+from slt.core.arrays import Array, Ragged, frozen
 from slt.core.intrinsics import home_slot, mix, prefetch
 from slt.core.jit import kernel
 from slt.lm.table import find_slot
@@ -61,6 +61,11 @@ def span_keys(values: Array, starts: Array, stops: Array) -> Array:
     starts, stops = (frozen(np.asarray(bound, np.int64)) for bound in (starts, stops))
     _digest_spans(frozen(np.asarray(values, np.int32)), starts, stops, keys)
     return keys
+
+
+def row_keys(rows: Ragged) -> Array:
+    """`span_keys` of each row."""
+    return span_keys(rows.values, rows.offsets[:-1], rows.offsets[1:])
 
 
 def commonest_places(groups: Array, values: Array) -> Array:

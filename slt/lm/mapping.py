@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, offsets_of
+from slt.core.arrays import Array, Ragged, offsets_of, span_positions
 from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
 from slt.lm.classes import WordClasses
 from slt.lm.endings import fold_digits
-from slt.lm.keys import KeyNumbers, commonest_places, span_keys
+from slt.lm.keys import KeyNumbers, commonest_places, row_keys, span_keys
 
 
 class Readings(NamedTuple):
@@ -60,7 +60,7 @@ class WordMapping:
         starts, sizes = np.concatenate(places), np.concatenate(lengths)
         keys = span_keys(words, starts, starts + sizes)
         order = np.argsort(keys)
-        read = factors[_positions(starts[order], sizes[order])].astype(np.int32)
+        read = factors[span_positions(starts[order], sizes[order])].astype(np.int32)
         return cls(classes, Readings(keys[order], Ragged(offsets_of(sizes[order]), read)))
 
     def symbols(self, words: Sequence[str]) -> list[str]:
@@ -82,7 +82,7 @@ class WordMapping:
             places = np.minimum(known.searchsorted(keys), len(known) - 1)
             found = np.flatnonzero(known[places] == keys)
             read = self.readings.classes.take(places[found])
-            values[_positions(rows.offsets[found], read.lengths)] = read.values
+            values[span_positions(rows.offsets[found], read.lengths)] = read.values
             largest = max(largest, self.readings.classes.values.max())
         return rows._replace(values=values), class_symbols(largest + 1)
 
@@ -110,10 +110,4 @@ def class_symbols(n_classes: int) -> Vocabulary:
 
 def _phrase_keys(classes: WordClasses, phrases: Ragged, vocabulary: Vocabulary) -> Array:
     words = classes.vocabulary.encode(vocabulary.words)[phrases.values]
-    return span_keys(words, phrases.offsets[:-1], phrases.offsets[1:])
-
-
-def _positions(starts: Array, lengths: Array) -> Array:
-    """Every position in these spans."""
-    offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return row_keys(phrases._replace(values=words))

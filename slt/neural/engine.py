@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from slt.core.engine import Candidate, Constraints, KBestLists, Weights
+from slt.core.engine import Candidate, Constraints, KBestLists, Weights, changed_weights
 from slt.core.lattice import ASR, Lattice
 from slt.core.text import split_marks
 from slt.lattices.paths import arc_scores, n_best
 from slt.neural.checks import FAULTS
 from slt.neural.network import Network
-from slt.neural.ranking import as_columns, changed_weights, ranked
+from slt.neural.ranking import as_columns, ranked
 from slt.neural.sentences import Rendering, Word, render
 
 NEURAL, SOURCE_WORDS, TARGET_WORDS = "neural", "source_words", "target_words"

@@ -3,23 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
-from math import isfinite
 
 import numpy as np
 
 from slt.core.arrays import Ragged, offsets_of
 from slt.core.engine import Candidate, KBestLists, Weights
-from slt.core.errors import SltError
+from slt.core.engine import changed_weights as changed_weights
 from slt.core.vocabulary import Vocabulary
-
-
-def changed_weights(weights: Weights, changes: Weights) -> dict[str, float]:
-    for name, weight in changes.items():
-        if name not in weights:
-            raise SltError(f"the engine has no feature {name!r}; it has {', '.join(weights)}")
-        if not isfinite(weight):
-            raise SltError(f"the weight of {name} must be a finite number, not {weight}")
-    return {name: float(changes.get(name, weight)) for name, weight in weights.items()}
 
 
 def ranked(candidates: Iterable[Candidate], weights: Weights) -> list[Candidate]:

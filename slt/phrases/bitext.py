@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, offsets_of
+from slt.core.arrays import Array, Ragged, offsets_of, row_numbers
 from slt.core.errors import SltError
 from slt.core.executor import Executor
 from slt.core.progress import task
@@ -95,7 +95,7 @@ def _spans(source: Ragged, first: int, end: int) -> list[tuple[int, int]]:
 def _chunk(source: Ragged, target: Ragged, links: Ragged, first: int, end: int) -> Chunk:
     link_offsets = links.offsets[first : end + 1]
     packed = links.values[link_offsets[0] : link_offsets[-1]].astype(np.int64)
-    sentence_of = np.repeat(np.arange(end - first), np.diff(link_offsets))
+    sentence_of = row_numbers(link_offsets)
 
     def half(rows: Ragged, positions: Array) -> tuple[Array, Array, int]:
         offsets = rows.offsets[first : end + 1]

@@ -12,29 +12,21 @@ from slt.core.progress import task
 from slt.lm.keys import KeyNumbers
 from slt.phrases.bitext import Side
 from slt.phrases.corpora import Corpora
+from slt.phrases.discounting import count_counts, no_counts
 from slt.phrases.held_out import HeldOut
 from slt.phrases.instances import find_instances
 from slt.phrases.shards import Shard
 from slt.phrases.spill import Spill
 from slt.phrases.tally import Tally, TallyBuilder, repeated_entries, tally_entries
 
-_UNDISCOUNTED = 10  # Good-Turing leaves this count and higher ones as they are.
-
 
 class Census(NamedTuple):
     repeated: Tally  # of target phrases seen more than once, with a row by corpus if asked for
-    counts_of_counts: Array  # int64, how many phrase pairs were seen 0 to `_UNDISCOUNTED` times
+    counts_of_counts: Array  # `count_counts` of the phrase pairs
     held_counts: Array  # int64, the sum of `HeldOut.cells` over the corpus, if asked for
 
     def target_counts(self, digests: Array) -> Array:
         return np.maximum(self.repeated.counts(digests), 1)
-
-    def good_turing(self, counts: Array) -> Array:
-        """Discounted counts. As in Moses, the factor lies in [0.01, 1] and never falls."""
-        seen, count = self.counts_of_counts + 0.1, np.arange(1, _UNDISCOUNTED)
-        factors = ((count + 1) / count * seen[count + 1] / seen[count]).clip(0.01, 1)
-        factors = np.append(np.maximum.accumulate(factors), 1.0)
-        return np.asarray(counts * factors[np.minimum(counts, _UNDISCOUNTED) - 1])
 
 
 def take_census(
@@ -48,7 +40,7 @@ def take_census(
     held_out: HeldOut | None = None,
 ) -> Census:
     count = partial(_count, source, target, max_length, corpora, held_out)
-    counts_of_counts, repeated = np.zeros(_UNDISCOUNTED + 1, np.int64), TallyBuilder(spill)
+    counts_of_counts, repeated = no_counts(), TallyBuilder(spill)
     held_counts = np.zeros(held_out.n_cells if held_out else 0, np.int64)
     with task("Counting phrases", len(target_shards)) as advance:
         for entries, histogram, cells in executor.spread(count, target_shards):
@@ -75,6 +67,5 @@ def _count(
         entries = tally_entries(digests[counts > 1], counts[counts > 1], rows[counts > 1])
     else:
         entries = repeated_entries(instances["source"])
-    pair_counts = np.unique(instances["pair"], return_counts=True)[1]
-    histogram = np.bincount(pair_counts[pair_counts <= _UNDISCOUNTED], None, _UNDISCOUNTED + 1)
+    histogram = count_counts(np.unique(instances["pair"], return_counts=True)[1])
     return entries, histogram, held_out.cells(instances) if held_out else np.zeros(0, np.int64)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, frozen, offsets_of
+from slt.core.arrays import Array, Ragged, frozen, offsets_of, span_positions
 from slt.core.vocabulary import Vocabulary
 from slt.phrases.table import PhraseTable, Rows
 from slt.phrases.trie import ROOT, Trie
@@ -51,7 +51,7 @@ def read_entries(table: PhraseTable, nodes: dict[Phrase, int]) -> Entries:
     numbers = np.fromiter(nodes.values(), np.int64, len(nodes))
     starts, rows = table.trie.rows[numbers], table.rows
     offsets = offsets_of(table.trie.rows[numbers + 1] - starts)
-    chosen = _runs(starts, np.diff(offsets))
+    chosen = span_positions(starts, np.diff(offsets))
     targets = list(map(tuple, rows.targets.take(chosen).to_lists()))
     links = map(tuple, rows.alignments.take(rows.alignment_of[chosen]).to_lists())
     reorderings = np.zeros((len(chosen), 0), np.float32)
@@ -107,7 +107,7 @@ def with_entries(table: PhraseTable, entries: Entries) -> PhraseTable:
     starts, counts = trie.rows[:-1].copy(), np.diff(trie.rows)
     counts[nodes] = [len(entries[phrase]) for phrase in phrases]
     starts[nodes] = len(table) + offsets_of(counts[nodes])[:-1]
-    order = _runs(starts, counts)  # among the old rows, followed by the new
+    order = span_positions(starts, counts)  # among the old rows, followed by the new
 
     def merged(first: Array, second: Array) -> Array:
         return np.concatenate([first, second]).take(order, axis=0) if len(first) else first
@@ -116,10 +116,10 @@ def with_entries(table: PhraseTable, entries: Entries) -> PhraseTable:
     reordering_of, reorderings = _distinct(new.reorderings.tolist())
     reordering_rows = np.array(reorderings, np.float32).reshape(-1, old.reorderings.shape[1])
     rows = Rows(
-        _joined(old.targets, new.targets).take(order),
+        Ragged.joined([old.targets, new.targets]).take(order),
         merged(old.scores, new.scores),
         merged(old.alignment_of, alignment_of + old.alignments.n_rows),
-        _joined(old.alignments, Ragged.from_rows(links, np.uint16)),
+        Ragged.joined([old.alignments, Ragged.from_rows(links, np.uint16)]),
         merged(old.reordering_of, reordering_of + len(old.reorderings)),
         np.concatenate([old.reorderings, reordering_rows]),
     )
@@ -165,16 +165,6 @@ def _with_nodes(trie: Trie, phrases: Iterable[Phrase]) -> Trie:
         frozen((1 + offsets_of(child_counts)).astype(np.int32)),
         frozen(np.insert(trie.rows, at, trie.rows[at])),
     )
-
-
-def _runs(starts: Array, lengths: Array) -> Array:
-    offsets = offsets_of(lengths)
-    return np.asarray(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]))
-
-
-def _joined(first: Ragged, second: Ragged) -> Ragged:
-    offsets = np.concatenate([first.offsets, second.offsets[1:] + first.offsets[-1]])
-    return Ragged(offsets, np.concatenate([first.values, second.values]))
 
 
 def _distinct(rows: list[list[Any]]) -> tuple[Array, list[tuple[Any, ...]]]:

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, frozen, offsets_of
-from slt.core.jit import kernel
-from slt.core.sorting import sort_descending
+from slt.core.arrays import Array, Ragged, frozen
 from slt.lm.keys import KeyNumbers
 from slt.phrases.assembly import Part, Patterns, local_trie
 from slt.phrases.bitext import Side
@@ -14,9 +12,11 @@ from slt.phrases.census import Census
 from slt.phrases.class_scores import ClassScorer
 from slt.phrases.corpora import Corpora
 from slt.phrases.corpus_scores import CorpusCounts, CorpusScorer
+from slt.phrases.discounting import good_turing
 from slt.phrases.evidence import gather_evidence, list_links
 from slt.phrases.indicators import corpus_indicators, count_indicators
 from slt.phrases.instances import find_instances, find_loose_instances
+from slt.phrases.pruning import best_translations
 from slt.phrases.settings import ExtractionSettings
 from slt.phrases.shards import Shard
 from slt.phrases.table import LOWEST_SCORE, MOSES_SCORES
@@ -65,7 +65,7 @@ class Scorer:
             _words(self.source, phrases["source_start"], phrases["source_length"])
         )
         limit = self.settings.max_translations if self.settings.prune else len(pairs)
-        kept, row_counts = _best_of_each(nodes[sources], len(trie.words), scores, limit)
+        kept, row_counts = best_translations(nodes[sources], len(trie.words), scores, limit)
         columns = {name: column[kept] for name, column in columns.items()}
         pairs, orientations = pairs.take(kept), evidence.orientations.take(kept, axis=0)
         if self.classes:
@@ -102,7 +102,7 @@ class Scorer:
         """float32 [pairs, MOSES_SCORES]."""
         # The census has not seen loose pairs.
         target_counts = self.census.target_counts(pairs["target"]) + counts * pairs["loose"]
-        joint = self.census.good_turing(counts) if self.settings.good_turing else counts
+        joint = self._discounted(counts) if self.settings.good_turing else counts
         scores = np.empty((len(pairs), 4), np.float32)
         scores[:, 1::2] = np.maximum(lexical, LOWEST_SCORE)
         prior = self.settings.lexical_prior
@@ -110,6 +110,9 @@ class Scorer:
             expected = prior * np.exp(scores[:, column + 1])
             scores[:, column] = np.log((joint + expected) / (totals + prior))
         return scores
+
+    def _discounted(self, counts: Array) -> Array:
+        return good_turing(counts, self.census.counts_of_counts)
 
     def _by_corpus(
         self, pairs: Array, joint: Array, source_counts: Array, scores: Array
@@ -127,7 +130,7 @@ class Scorer:
         counts = CorpusCounts(joint, np.maximum(target_counts, joint), source_counts)
         if settings.good_turing:
             pooled = joint.sum(axis=1, keepdims=True)
-            counts = counts._replace(joint=joint * (self.census.good_turing(pooled) / pooled))
+            counts = counts._replace(joint=joint * (self._discounted(pooled) / pooled))
         scores, more = self.corpus_scorer.score(pairs, counts, scores)
         return scores, columns | more
 
@@ -153,27 +156,7 @@ def _number(digests: Array) -> tuple[Array, Array]:
 
 
 def _words(side: Side, starts: Array, lengths: Array) -> Ragged:
-    offsets = offsets_of(lengths)
-    positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-    return Ragged(offsets, side.tokens["word"][positions])
-
-
-def _best_of_each(nodes: Array, n_nodes: int, scores: Array, limit: int) -> tuple[Array, Array]:
-    """The best pairs of each node in turn, and how many each node has."""
-    counts = np.bincount(nodes, minlength=n_nodes)
-    order = np.sort(nodes << 32 | np.arange(len(nodes))) & 0xFFFFFFFF
-    totals = scores[:, 0] + scores[:, 1] + scores[:, 2] + scores[:, 3]
-    offsets = offsets_of(counts)
-    _sort_rows(offsets, totals[order], order)
-    ranks = np.arange(len(order)) - np.repeat(offsets[:-1], counts)
-    return order[ranks < limit], np.minimum(counts, limit)
-
-
-@kernel
-def _sort_rows(offsets: Array, keys: Array, items: Array) -> None:
-    for row in range(len(offsets) - 1):
-        start, end = offsets[row], offsets[row + 1]
-        sort_descending(keys[start:end], items[start:end], end - start)
+    return Ragged.of_spans(side.tokens["word"], starts, lengths)
 
 
 def _reorderings(orientations: Array, n_orientations: int) -> Patterns:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from slt.core.errors import SltError
+from slt.core.errors import SltError, check_range
 
 MAX_LENGTH = 12
 
@@ -45,16 +45,13 @@ class ExtractionSettings:
     """Working memory, beside the corpus, 8 bytes for each of its words, and its word pairs."""
 
     def __post_init__(self) -> None:
-        if not 1 <= self.max_length <= MAX_LENGTH:
-            raise SltError(f"max_length must be from 1 to {MAX_LENGTH}, not {self.max_length}")
+        check_range("max_length", self.max_length, 1, MAX_LENGTH)
         for name in ("max_translations", "max_singleton_length", "in_domain", "memory_mb"):
-            if getattr(self, name) < 1:
-                raise SltError(f"{name} must be 1 or more, not {getattr(self, name)}")
+            check_range(name, getattr(self, name), 1)
         if self.adaptation not in get_args(Adaptation):
             choices = ", ".join(get_args(Adaptation))
             raise SltError(f"adaptation must be one of {choices}, not {self.adaptation!r}")
-        if self.separate_tables < 0:
-            raise SltError(f"separate_tables must be 0 or more, not {self.separate_tables}")
+        check_range("separate_tables", self.separate_tables, 0)
         if not self.corpus_prior > 0:
             raise SltError(f"corpus_prior must be above 0, not {self.corpus_prior}")
         if self.class_reordering and not self.reordering:

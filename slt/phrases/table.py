@@ -40,6 +40,15 @@ class Rows(NamedTuple):
     reordering_of: Array  # int32 [rows], or empty in a table without a reordering model
     reorderings: Array  # float32 [distinct, `PhraseTable.reordering_names`], natural logs
 
+    def take(self, rows: Array) -> "Rows":
+        """The given rows, in the given order."""
+        return self._replace(
+            targets=self.targets.take(rows),
+            scores=self.scores[rows],
+            alignment_of=self.alignment_of[rows],
+            reordering_of=self.reordering_of[rows[: len(self.reordering_of)]],
+        )
+
 
 @dataclass(frozen=True)
 class PhraseTable:
@@ -123,12 +132,7 @@ class PhraseTable:
         words, children, nodes = build_trie(sources, len(source_vocabulary))
         order = np.argsort(nodes, kind="stable")
         trie = Trie(words, children, offsets_of(np.bincount(nodes, minlength=len(words))))
-        rows = rows._replace(
-            targets=rows.targets.take(order),
-            scores=rows.scores[order],
-            alignment_of=rows.alignment_of[order],
-            reordering_of=rows.reordering_of[order[: len(rows.reordering_of)]],
-        )
+        rows = rows.take(order)
         vocabularies = source_vocabulary, target_vocabulary
         table = cls(*vocabularies, score_names, trie, rows, hierarchical, reordering_models)
         return cls.restore(table.store())  # This freezes every array.

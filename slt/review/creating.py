@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from slt.core.drafts import draft_beside
 from slt.core.errors import InputError
 from slt.core.executor import batched
-from slt.core.files import FilePath, draft_beside, move_into_place
+from slt.core.files import FilePath, move_into_place
 from slt.core.lattice import ASR
 from slt.model.glossary import GlossaryLike
 from slt.review.content import new_row

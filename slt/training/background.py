@@ -1,7 +1,7 @@
 """Lets a stage that mostly runs Python use the time that the others spend in kernels."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextvars import copy_context
 from threading import Thread
 from typing import TypeVar
@@ -9,6 +9,8 @@ from typing import TypeVar
 from slt.core.executor import Executor
 
 Result = TypeVar("Result")
+
+_POLL_SECONDS = 0.2  # On Windows, Ctrl-C cannot end a wait that has no timeout.
 
 
 def start(work: Callable[[], Result], executor: Executor) -> Callable[[], Result]:
@@ -23,6 +25,11 @@ def start(work: Callable[[], Result], executor: Executor) -> Callable[[], Result
         except BaseException as error:
             future.set_exception(error)
 
+    def result() -> Result:
+        while not future.done():
+            wait([future], _POLL_SECONDS)
+        return future.result()
+
     # A daemon, so that Ctrl-C need not wait for it.
     Thread(target=copy_context().run, args=(run,), daemon=True).start()
-    return future.result
+    return result

@@ -22,7 +22,7 @@ def learn_compounds(
 
     `names` stay whole. The target's vocabulary will do: what both languages have is a name or loan.
     """
-    seen = np.bincount(side.sentences.values, minlength=len(side.vocabulary))
+    seen = side.word_counts()
     counts = dict(zip(side.vocabulary.words, seen.tolist(), strict=True))
     most = max(np.sort(seen)[::-1][FUNCTION_WORDS:].max(initial=0), _LEAST_FUNCTION_COUNT)
     usable = {word: word for word, count in counts.items() if _LEAST_PART_COUNT <= count <= most}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slt.alignment.links import MAX_POSITION, SHIFT, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT
 from slt.core.arrays import Array, Ragged
 from slt.core.jit import inline, kernel
 from slt.decoder.order.moves import Moves
@@ -13,7 +13,7 @@ _ODDS_WORTH = 0.1  # crossings for a unit of log odds; enough to break ties
 
 def target_places(source: Ragged, links: Ragged) -> Array:
     """float64 [source words]: the mean position of each word's translation, or NaN."""
-    words, size = source.offsets[row_numbers(links)] + (links.values >> SHIFT), len(source.values)
+    words, size = source.offsets[links.row_numbers()] + (links.values >> SHIFT), len(source.values)
     with np.errstate(invalid="ignore"):
         sums = np.bincount(words, links.values & MAX_POSITION, size)
         return sums / np.bincount(words, minlength=size)

@@ -38,6 +38,10 @@ class Side(NamedTuple):
         """bool [words]"""
         return self.marks > NONE
 
+    def word_counts(self) -> Array:
+        """int64 [vocabulary]"""
+        return np.bincount(self.sentences.values, minlength=len(self.vocabulary))
+
     def take(self, rows: Array) -> "Side":
         marks = self.sentences._replace(values=self.marks).take(rows).values
         return Side(self.vocabulary, self.sentences.take(rows), marks)

@@ -61,7 +61,7 @@ def _judge(side: Side, other: Side) -> tuple[Array, Array]:
     """
     rows = side.sentences
     twins = other.vocabulary.encode(side.vocabulary.words)  # [vocabulary], or -1
-    here, there = _counts(side), np.append(_counts(other), 0)[twins]
+    here, there = side.word_counts(), np.append(other.word_counts(), 0)[twins]
     scale = max(len(rows.values), 1) / max(len(other.sentences.values), 1)
     own = (here >= _LEAST_COUNT) & (here > _TYPICAL_ODDS * there * scale)
     others = (there >= _LEAST_COUNT) & (there * scale > _TYPICAL_ODDS * here)
@@ -86,7 +86,3 @@ def _in_stray_script(vocabulary: Vocabulary, counts: Array) -> Array:
     is_letter = np.array([c.isalpha() for c in initials.words], bool)
     stray = np.bincount(script_of[initial_of], counts) < _STRAY_SCRIPT_SHARE * counts.sum()
     return (stray[script_of] & is_letter)[initial_of]
-
-
-def _counts(side: Side) -> Array:
-    return np.bincount(side.sentences.values, minlength=len(side.vocabulary))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, join_alignments, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, join_alignments
 from slt.alignment.text import read_alignment
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.executor import batched
@@ -35,7 +35,7 @@ def read_given_links(
             for text, n_source, n_target in zip(job.alignments, *lengths, strict=True)
         ]
     )
-    rows = row_numbers(links)
+    rows = links.row_numbers()
     source_first, n_source, source_lost = _spans(source_sizes, source, rows, links.values >> SHIFT)
     target_first, n_target, target_lost = _spans(
         target_sizes, target, rows, links.values & MAX_POSITION

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from slt.core.arrays import Array, Ragged
 from slt.core.vocabulary import Vocabulary
 
@@ -26,6 +24,3 @@ class Material:
     def take(self, pairs: Array) -> "Material":
         rows = {name: getattr(self, name).take(pairs) for name in ("source", "target", "links")}
         return replace(self, corpus_of=self.corpus_of[pairs], **rows)
-
-    def of_corpus(self, number: int) -> "Material":
-        return self.take(np.flatnonzero(self.corpus_of == number))

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from slt.alignment.links import row_numbers
 from slt.core.arrays import Array, Ragged
 from slt.lm.keys import KeyNumbers, pair_keys
 
@@ -45,14 +44,14 @@ class Model1:
             probs = self.probs[self.pairs.find(pair_keys(sources.values, targets))]
             words.append(np.add.reduceat(probs, sources.offsets[:-1]) / sources.lengths)
         costs = -np.log(np.maximum(np.concatenate(words), _FLOOR))
-        return np.bincount(row_numbers(target), costs, target.n_rows) / target.lengths.clip(1)
+        return np.bincount(target.row_numbers(), costs, target.n_rows) / target.lengths.clip(1)
 
 
 def _cells(source: Ragged, target: Ragged) -> Iterator[tuple[Ragged, Array]]:
     """In batches, a row for each target word: the words that may give it, and itself as often."""
     offsets = source.offsets + np.arange(source.n_rows + 1)
     padded = Ragged(offsets, np.insert(source.values + 1, source.offsets[:-1], 0))
-    rows = row_numbers(target)
+    rows = target.row_numbers()
     batch_of = np.cumsum(padded.lengths[rows]) // _BATCH_CELLS
     for start, stop in pairwise([*np.flatnonzero(np.diff(batch_of, prepend=-1)), len(rows)]):
         sources = padded.take(rows[start:stop])

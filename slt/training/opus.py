@@ -11,9 +11,10 @@ from typing import IO
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+from slt.core.drafts import draft_beside
 from slt.core.errors import SltError, excerpt
 from slt.core.extras import import_extra
-from slt.core.files import cache_folder, draft_beside, replacing
+from slt.core.files import cache_folder, replacing
 from slt.core.progress import task
 from slt.training.sources import Corpus, Text
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT, collect_links
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.vocabulary import Vocabulary
 from slt.enrich.marks import FULL_STOP, NONE
@@ -52,7 +52,7 @@ def carry_links(
     Two marks are linked if both end their rows, or else if the words before them or those after
     them are linked. No mark gets two links.
     """
-    rows = row_numbers(links)
+    rows = links.row_numbers()
     sources = source.offsets[rows] + (links.values >> SHIFT)  # among all words
     targets = target.offsets[rows] + (links.values & MAX_POSITION)
     whole = np.flatnonzero((source.lengths > 0) & (target.lengths > 0))
@@ -89,7 +89,7 @@ def with_inserted_marks(table: PhraseTable) -> PhraseTable:
     rows, targets = table.rows, table.rows.targets
     linked = np.zeros(rows.alignments.n_rows, np.int64)  # a bit for each target position
     bits = 1 << (rows.alignments.values.astype(np.int64) & 0xFF)
-    np.bitwise_or.at(linked, row_numbers(rows.alignments), bits)
+    np.bitwise_or.at(linked(rows.alignments), bits)
     marks = np.flatnonzero(np.isin(targets.values, table.target_vocabulary.encode(MARK_TOKENS[1:])))
     owners = targets.offsets.searchsorted(marks, "right") - 1
     is_linked = linked[rows.alignment_of[owners]] >> (marks - targets.offsets[owners]) & 1

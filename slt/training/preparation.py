@@ -10,7 +10,8 @@ from slt.core.errors import SltError
 from slt.core.progress import log
 from slt.core.stored import Stored
 from slt.core.vocabulary import Vocabulary
-from slt.training.encoding import Side, encode_side, row_digests
+from slt.lm.keys import row_keys
+from slt.training.encoding import Side, encode_side
 from slt.training.filters import find_faults
 from slt.training.given_links import read_given_links
 from slt.training.job import Job
@@ -129,7 +130,7 @@ def _hold_out(sides: list[Ragged], kept: Array, n_first: int, job: Job) -> tuple
     """Rows of the first corpus to tune on, and bool [pairs]: all that share a side with one."""
     eligible, groups = kept.copy(), []
     for side in sides:
-        _, group, repeats = np.unique(row_digests(side), return_inverse=True, return_counts=True)
+        _, group, repeats = np.unique(row_keys(side), return_inverse=True, return_counts=True)
         eligible &= (repeats[group] <= _MOST_REPEATS) & (side.lengths <= job.recipe.max_words)
         groups.append(group)
     candidates = np.flatnonzero(eligible[:n_first])

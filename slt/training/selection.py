@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from slt.alignment.links import row_numbers
 from slt.core.arrays import Array, Ragged
 from slt.lm.estimate import estimate
 from slt.lm.mapping import class_symbols
@@ -87,7 +86,7 @@ def _ngram_entropy(learnt: Sides, judged: Sides) -> Array:
     model = estimate(text, words, _ORDER, quiet=True)
     ids = model.encode(words.words)[sentences.values]
     scores = model.score_tokens(sentences._replace(values=ids))
-    return -np.bincount(row_numbers(scores), scores.values, scores.n_rows) / scores.lengths
+    return -np.bincount(scores.row_numbers(), scores.values, scores.n_rows) / scores.lengths
 
 
 def _model1_entropy(learnt: Sides, judged: Sides) -> Array:

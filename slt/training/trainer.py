@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from slt.core.cluster import executor_for
-from slt.core.errors import SltError
+from slt.core.errors import SltError, check_range
 from slt.core.files import FilePath
 from slt.model.folder import check_destination
 from slt.model.model import Model, save_model
@@ -107,8 +107,8 @@ def _check_arguments(
         raise SltError(f"the source and target languages are both {source}; they must differ")
     limits = {"seed": (seed, 0), "threads": (threads, 1), "memory_mb": (memory_mb, 1)}
     for name, (value, least) in limits.items():
-        if value is not None and value < least:
-            raise SltError(f"{name} must be {least} or more, not {value}")
+        if value is not None:
+            check_range(name, value, least)
 
 
 @contextmanager

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
-from slt.core.engine import Candidate, Constraints, KBestLists, Weights
+from slt.core.engine import Candidate, Constraints, KBestLists, Weights, changed_weights
 from slt.core.executor import Executor, batched
 from slt.core.lattice import Lattice
 from slt.core.progress import task
 from slt.evaluation.metrics import METRICS, References
 from slt.model.neural_routes import NeuralRoute, TwoPassRoute
 from slt.neural.engine import BANS
-from slt.neural.ranking import as_columns, changed_weights, ranked
+from slt.neural.ranking import as_columns, ranked
 from slt.neural.sentences import target_tokens
 from slt.tuning.decoding import Segments
 from slt.tuning.loop import Loop

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slt.core.arrays import Array, offsets_of
+from slt.core.arrays import Array, offsets_of, row_numbers
 from slt.core.jit import kernel
 
 
@@ -32,7 +32,7 @@ class Pool(NamedTuple):
     @property
     def segments(self) -> Array:
         """The segment of each row."""
-        return np.repeat(np.arange(self.n_segments), np.diff(self.offsets))
+        return row_numbers(self.offsets)
 
     def merged(self, newer: "Pool") -> "Pool":
         """The candidates of both, less those that repeat another's features and statistics."""

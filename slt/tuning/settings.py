@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from slt.core.errors import SltError
+from slt.core.errors import SltError, check_range
 
 OPTIMISERS = ("risk", "mira", "mert", "pro")
 METRIC_NAMES = ("bleu", "chrf", "wer")
@@ -30,5 +30,4 @@ class TuningSettings:
             if (value := getattr(self, name)) not in known:
                 raise SltError(f"there is no {name} {value!r}; choose from {', '.join(known)}")
         for name, least in (("seed", 0), ("k", 2), ("iterations", 1), ("length_doubt", 0)):
-            if not (value := getattr(self, name)) >= least:
-                raise SltError(f"{name} must be {least} or more, not {value}")
+            check_range(name, getattr(self, name), least)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from slt.alignment import text
-from slt.alignment.text import read_alignment, write_alignment
+from slt.alignment.text import read_alignment
 from slt.core.errors import InputError
+from slt.core.files import writing_text
 from tests.alignment.oracles import to_alignment, to_sets
 
 LENGTHS = np.array([2, 1, 3]), np.array([3, 1, 1])
@@ -17,8 +18,9 @@ def small_batches(monkeypatch):
 
 @pytest.mark.parametrize("rows", [[], [set()], [*ROWS, {(65535, 65535)}, set()]])
 @pytest.mark.parametrize("name", ["links", "links.gz"])
-def test_round_trip(tmp_path, name, rows):
-    write_alignment(tmp_path / name, to_alignment(rows))
+def test_every_link_is_read(tmp_path, name, rows):
+    with writing_text(tmp_path / name) as file:
+        file.writelines(" ".join(f"{s}-{t}" for s, t in row) + "\n" for row in rows)
     assert to_sets(read_alignment(tmp_path / name)) == rows
 
 

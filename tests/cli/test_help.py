@@ -116,6 +116,7 @@ def complete(request, slt, monkeypatch):
         ("slt convert a.json --output-format p", "plf"),
         ("slt enrich a.json --output-format ", "text jsonl"),
         ("slt translate --engine n", "neural"),
+        ("slt train --recipe hier", "hierarchical"),
         ("slt review --encoding lat", "latin-1"),
         ("slt score a --metrics ch", "chrf"),
         ("slt score a --tokeniser i", "intl"),

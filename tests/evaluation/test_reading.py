@@ -41,3 +41,8 @@ def test_a_bad_record_is_named(tmp_path, line):
 def test_talk_ids_end_their_lines(tmp_path):
     (tmp_path / "ids").write_text("0\ttalk one\ntwo \t\n\n")
     assert read_talks(tmp_path / "ids") == ["talk one", "two"]
+
+
+def test_a_talk_named_by_its_file_has_composed_accents(tmp_path):
+    (tmp_path / "Mu\u0308ller.txt").write_text("hallo\n")
+    assert read_texts(tmp_path).talks == ["M\u00fcller"]

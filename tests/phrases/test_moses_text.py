@@ -37,7 +37,7 @@ def read(folder, table, reordering=REORDERING):
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(moses_text, "_LINES_AT_ONCE", 2)
-    monkeypatch.setattr(moses_writing, "_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(moses_writing, "ROWS_AT_ONCE", 7)
 
 
 @pytest.mark.parametrize(

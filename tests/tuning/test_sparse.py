@@ -216,14 +216,23 @@ def test_no_fold_is_seen_by_its_own_system(material, tmp_path):
     sources = [material.source_vocabulary.decode(material.source.row(n)) for n in range(1020)]
     for fold, first in zip(folds, (0, 50), strict=True):
         assert [source for source, _ in fold.pairs] == sources[first : first + 50]
-        seen = [material.source_vocabulary.decode(fold.system.source.row(n)) for n in range(970)]
-        assert seen == sources[:first] + sources[first + 50 :]
-        assert fold.system.source.n_rows == 970
+        assert fold.system.tolist() == [*range(first), *range(first + 50, 1020)]
 
 
 def dev_set(seed):
     sources, targets, _ = zip(*made_up(40, seed, in_domain), strict=True)
     return DevSet("dev", list(map(Lattice.from_words, sources)), [list(map(" ".join, targets))])
+
+
+def learnt_from(material, model, settings, folder, kind="plain", threads=1, corpora=(0, 1)):
+    """The stand-ins know only `corpora`."""
+
+    def build(pairs, scratch):
+        own = material.take(pairs[np.isin(material.corpus_of[pairs], corpora)])
+        return system_of(own, scratch, kind)
+
+    executor = Executor(threads)
+    return learn_sparse(model, [dev_set(3)], material, settings, executor, folder, None, build)
 
 
 def bleu(system, dev):
@@ -241,18 +250,10 @@ def bleu(system, dev):
     ],
 )
 def test_learning_helps_on_other_text_whatever_the_threads(material, tmp_path, settings):
-    general = material.of_corpus(1)
+    general = material.take(np.flatnonzero(material.corpus_of == 1))
     model = TranslationModel(TextForm("es"), TextForm("en"), system_of(general, tmp_path))
     one, other = (
-        learn_sparse(
-            model,
-            [dev_set(3)],
-            material,
-            settings,
-            Executor(threads),
-            tmp_path,
-            build=lambda rest, folder: system_of(rest.of_corpus(1), folder),
-        )
+        learnt_from(material, model, settings, tmp_path, threads=threads, corpora=[1])
         for threads in (1, 3)
     )
     assert bleu(one.system, dev_set(4)) > bleu(model.system, dev_set(4)) + 10
@@ -263,16 +264,16 @@ def test_learning_helps_on_other_text_whatever_the_threads(material, tmp_path, s
 def test_without_lessons_the_system_stays_as_it_is(material, tmp_path, caplog):
     model = TranslationModel(TextForm("es"), TextForm("en"), system_of(material, tmp_path))
     for own in (material.take(np.arange(1)), replace(material, corpus_of=material.corpus_of + 1)):
-        learnt = learn_sparse(model, [dev_set(3)], own, ExpectedBleuSettings(), ONE, tmp_path)
+        learnt = learnt_from(own, model, ExpectedBleuSettings(), tmp_path)
         assert learnt.system is model.system
     assert "too little text" in caplog.text
 
 
-def test_the_default_stand_in_has_the_models_orientations(material, tmp_path):
+def test_hierarchical_orientations_are_learnt(material, tmp_path):
     system = system_of(material, tmp_path, "hierarchical")
     model = TranslationModel(TextForm("es"), TextForm("en"), system)
     settings = ExpectedBleuSettings(folds=1)
-    learnt = learn_sparse(model, [dev_set(3)], material, settings, ONE, tmp_path)
+    learnt = learnt_from(material, model, settings, tmp_path, "hierarchical")
     assert any(name.endswith("| backward_right") for name in learnt.listing.names)
     assert learnt.system.weights["expected_bleu_forward_left"] > 0
     assert learnt.system.weight_scale < 1.05 * system.weight_scale

@@ -1,12 +1,10 @@
 """The chart decoder, as an `Engine`."""
 
 from collections.abc import Sequence
-from itertools import chain
-from queue import Empty, SimpleQueue
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, frozen, offsets_of
+from slt.core.arrays import Array, Ragged, frozen, row_numbers
 from slt.core.engine import Constraints, KBestLists, Weights
 from slt.core.errors import SltError
 from slt.core.lattice import Lattice
@@ -17,87 +15,50 @@ from slt.decoder.chart.inputs import Labels, Pruning, Search
 from slt.decoder.chart.search import decode_batch
 from slt.decoder.chart.system import GLUE, ChartSystem
 from slt.decoder.chart.workspace import RULES, Workspace, forget_rules, grown, new_workspace
-from slt.decoder.engine import _Extended, _weighted_sum
-from slt.decoder.features import ngram_list, phrase, recogniser
-from slt.decoder.features.language_model import LanguageModel, score_phrases
-from slt.decoder.records import EMPTY_ARC
+from slt.decoder.driver import Driver, written_output
+from slt.decoder.features import ngram_list
+from slt.decoder.features.language_model import LanguageModel
 from slt.decoder.workspace import ArenaFull
 from slt.phrases.rules.grammar import gap_word
 
 _NO_LIMIT = 1 << 28
 
 
-class ChartDecoder:
+class ChartDecoder(Driver[ChartSystem, Workspace]):
     """Time and memory are linear in a lattice's length, beyond the span limit."""
 
     def __init__(self, system: ChartSystem, beam: int | ChartBeam = DEFAULT_SIZE) -> None:
-        self.system, self.beam = system, beam
-        self._columns = {name: column for column, name in enumerate(system.weights)}
-        self._labels = _labels_of(system)
-        self._idle: SimpleQueue[Workspace] = SimpleQueue()
-
-    @property
-    def weights(self) -> Weights:
-        return self.system.weights
+        super().__init__(system)
+        self.beam, self._labels = beam, _labels_of(system)
 
     def with_weights(self, weights: Weights) -> "ChartDecoder":
         return ChartDecoder(self.system.with_weights(weights), self.beam)
 
-    def decode(
+    def _new_workspace(self) -> Workspace:
+        system = self.system
+        sizes = system.table.trie.words, system.labels, self._columns, system.language_models
+        n_sides, n_labels, n_features, n_models = map(len, sizes)
+        return new_workspace(n_sides, n_labels, n_features, n_models, self.weights[GLUE])
+
+    def _decode(
         self,
         lattices: Sequence[Lattice],
-        k: int = 1,
-        constraints: Sequence[Constraints] | None = None,
-    ) -> KBestLists:
-        if k < 1:
-            raise ValueError("k must be at least 1")
-        with np.errstate(over="ignore", invalid="ignore"):
-            batch = encode(self.system.table, lattices, constraints or ())
-            models = self._models(batch)  # The search has only their addresses.
-            search, vocabulary = self._prepare(lattices, k, batch, models)
-            space = _run(search, self._workspace())
-            lists = self._collect(space, len(lattices), vocabulary)
-        self._idle.put(space)
-        if not np.isfinite(lists.scores).all():
-            raise SltError("scores overflow: a weight or a recogniser's score is far too large")
-        return lists
-
-    def _workspace(self) -> Workspace:
-        try:
-            return self._idle.get_nowait()
-        except Empty:
-            system = self.system
-            sizes = system.table.trie.words, system.labels, self._columns, system.language_models
-            n_sides, n_labels, n_features, n_models = map(len, sizes)
-            return new_workspace(n_sides, n_labels, n_features, n_models, self.weights[GLUE])
-
-    def _weights_of(self, names: Sequence[str]) -> Array:
-        return np.array([self.weights[name] for name in names])
-
-    def _models(self, batch: Batch) -> list[LanguageModel]:
-        offsets, words = offsets_of(map(len, batch.own_targets)), list(chain(*batch.own_targets))
-        return [
-            LanguageModel(
-                model.ngrams.table,
-                model.steps,
-                score_phrases(model.ngrams.table, Ragged(offsets, model.encode(words))),
-                self.weights[model.name],
-                self._columns[model.name],
-            )
-            for model in self.system.language_models
-        ]
+        k: int,
+        constraints: Sequence[Constraints],
+        space: Workspace,
+    ) -> tuple[KBestLists, Workspace]:
+        batch = encode(self.system.table, lattices, constraints)
+        models = self._target_models(batch)
+        search, vocabulary = self._prepare(lattices, k, batch, models)
+        space = _run(search, space)
+        return self._collect(space, len(lattices), vocabulary), space
 
     def _prepare(
         self, lattices: Sequence[Lattice], k: int, batch: Batch, models: Sequence[LanguageModel]
     ) -> tuple[Search, Sequence[str]]:
-        system, table, columns = self.system, self.system.table, self._columns
-        values = recogniser.arc_values(lattices, batch.arcs["word"] != EMPTY_ARC, system.arc_scores)
-        arc_names = [*recogniser.NAMES, *system.arc_scores]
-        batch.arcs["score"] = _weighted_sum(values, self._weights_of(arc_names))
-
-        own_offsets = frozen(offsets_of(map(len, batch.own_targets)))
-        vocabulary = _Extended(table.target_vocabulary, list(chain(*batch.own_targets)))
-        names = [*table.score_names, *phrase.PENALTIES]
+        system, table = self.system, self.system.table
+        arc_scores = self._score_arcs(lattices, batch, system.arc_scores)
+        own_targets, vocabulary = self._own_targets(batch)
         search = Search(
             table.trie,
             table.rows,
@@ -105,13 +66,13 @@ class ChartDecoder:
             self._pruning(k),
             batch.arc_offsets,
             batch.arcs,
-            Ragged(own_offsets, frozen(vocabulary.own_ids)),
+            own_targets,
             np.array(batch.own_kinds, np.uint8),
-            phrase.PhraseScores(table.rows.scores, self._weights_of(names), columns[names[0]]),
+            self._phrase_scores(),
             ngram_list.listed(models),
             np.array([model.ngrams.order for model in system.language_models], np.int64),
-            recogniser.ArcScores(values, columns[arc_names[0]]),
-            columns[GLUE],
+            arc_scores,
+            self._columns[GLUE],
         )
         return search, vocabulary
 
@@ -130,17 +91,13 @@ class ChartDecoder:
         )
 
     def _collect(self, space: Workspace, n_lattices: int, vocabulary: Sequence[str]) -> KBestLists:
-        offsets = space.list_ends[: n_lattices + 1].copy()
-        ends, features = space.candidates[: offsets[-1] + 1], space.features[: offsets[-1]].copy()
-        parts = [
-            Ragged(ends[field].copy(), getattr(space, field)[: ends[field][-1]].copy())
-            for field in ("words", "path", "alignment", "phrases", "rows")
-        ]
+        arenas = "words", "path", "alignment", "phrases", "rows"
+        offsets, features, parts = written_output(space, n_lattices, arenas)
         self._score_words(parts[0], vocabulary, features)
         names = list(self.weights)
-        scores = _weighted_sum(features, self._weights_of(names))
+        scores = self._weighted_sum(features, names)
         # The search adds in another order, and is a little off if a model lacks n-grams' suffixes.
-        order = np.lexsort((-scores, np.repeat(np.arange(n_lattices), np.diff(offsets))))
+        order = np.lexsort((-scores, row_numbers(offsets)))
         if (np.diff(order) < 0).any():
             scores, features, parts = scores[order], features[order], [p.take(order) for p in parts]
         return KBestLists(offsets, scores, names, features, vocabulary, *parts)
@@ -148,10 +105,8 @@ class ChartDecoder:
     def _score_words(self, words: Ragged, vocabulary: Sequence[str], features: Array) -> None:
         """Fill in the language models' columns."""
         distinct = np.flatnonzero(np.bincount(words.values))
-        spelt, ids = (
-            [vocabulary[word] for word in distinct.tolist()],
-            np.empty(len(vocabulary), "i4"),
-        )
+        spelt = [vocabulary[word] for word in distinct.tolist()]
+        ids = np.empty(len(vocabulary), np.int32)
         for model in self.system.language_models:
             ids[distinct] = model.encode(spelt)
             scores = model.ngrams.score_tokens(words._replace(values=ids[words.values]))

@@ -1,7 +1,7 @@
 """A hierarchical or string-to-tree system: what the chart search reads, and its weights."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class ChartSystem(System):
                 raise ValueError(f"{limit!r} cannot be a limit")
         if not self.unknown_labels or not set(self.unknown_labels) <= set(range(len(self.labels))):
             raise ValueError("unknown words need some of the grammar's labels")
-        if len(self.weights) != len(_names(self.table, self.language_models, self.arc_scores)):
+        if len(self.weights) != len(self._names(self.table)):
             raise ValueError("two features have the same name")
         if not self.language_models or self.table.rows.scores.shape != (
             len(self.heads),
@@ -84,7 +84,7 @@ class ChartSystem(System):
         starting = _STARTING_WEIGHTS | {
             m.name: _LANGUAGE_MODEL_WEIGHT / len(models) for m in models
         }
-        own = {name: starting.get(name, 0.0) for name in _names(table, models, arc_scores)}
+        own = {name: starting.get(name, 0.0) for name in _feature_names(table, models, arc_scores)}
         labels = tuple(grammar.labels), frozen(grammar.heads), _labels_of_rare_words(grammar)
         system = cls(table, models, own, *labels, span_limit, rule_limit, tuple(arc_scores))
         return system.starting_from(weights or {})
@@ -94,9 +94,8 @@ class ChartSystem(System):
 
         return ChartDecoder(self, beam)
 
-    def with_table(self, table: PhraseTable) -> "ChartSystem":
-        names = _names(table, self.language_models, self.arc_scores)
-        return replace(self, table=table, weights={n: self.weights.get(n, 0.0) for n in names})
+    def _names(self, table: PhraseTable) -> list[str]:
+        return _feature_names(table, self.language_models, self.arc_scores)
 
     def store(self) -> Stored:
         models = self.language_models
@@ -118,14 +117,14 @@ class ChartSystem(System):
         grammar, arc_scores = Grammar.restore(parts["grammar"]), tuple(settings["arc_scores"])
         models = [TargetModel.restore(name, parts[name]) for name in settings["language_models"]]
         # The manifest may have been edited, so its weights are checked and put in order.
-        zeros = dict.fromkeys(_names(grammar.table, models, arc_scores), 0.0)
+        zeros = dict.fromkeys(_feature_names(grammar.table, models, arc_scores), 0.0)
         labels = grammar.labels, grammar.heads, tuple(settings["unknown_labels"])
         limits = settings["span_limit"], settings["rule_limit"]
         system = cls(grammar.table, models, zeros, *labels, *limits, arc_scores)
         return system.with_weights(settings["weights"])
 
 
-def _names(
+def _feature_names(
     table: PhraseTable, language_models: Sequence[TargetModel], arc_scores: Sequence[str]
 ) -> list[str]:
     names = [*table.score_names, *phrase.PENALTIES, *(model.name for model in language_models)]

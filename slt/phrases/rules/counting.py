@@ -15,6 +15,7 @@ from slt.core.intrinsics import GOLDEN
 from slt.core.jit import kernel
 from slt.core.progress import task
 from slt.lm.keys import KeyNumbers
+from slt.phrases.discounting import count_counts, no_counts
 from slt.phrases.rules.settings import RuleSettings
 from slt.phrases.spill import Spill
 
@@ -33,7 +34,6 @@ RULE = np.dtype(
 )
 
 _TARGET = np.dtype([("target", np.uint64), ("share", np.uint16)])
-_COUNTS_OF_COUNTS = 11
 _MAX_BUCKETS = 1 << 16
 
 Parted = dict[tuple[str, int], Array]
@@ -50,7 +50,7 @@ def part_sightings(sightings: Array, n_buckets: int) -> Parted:
 class Counter:
     def __init__(self, n_buckets: int, settings: RuleSettings, spill: Spill) -> None:
         self.n_buckets = min(n_buckets, _MAX_BUCKETS)
-        self.counts_of_counts = np.zeros(_COUNTS_OF_COUNTS, np.int64)
+        self.counts_of_counts = no_counts()
         """How many rules, pruned or not, are in 0, 1, 2... sentence pairs."""
         self._settings, self._spill = settings, spill
 
@@ -99,7 +99,7 @@ def _count_rules(settings: RuleSettings, sightings: Array) -> tuple[Array, Array
     keys = sightings["source"] * GOLDEN + sightings["target"] + sightings["order"]
     rule_of, firsts = KeyNumbers(len(sightings)).add(keys)
     sentences = _sentences_with(rule_of, len(firsts), sightings)
-    histogram = np.bincount(sentences, minlength=_COUNTS_OF_COUNTS)[:_COUNTS_OF_COUNTS]
+    histogram = count_counts(sentences)
 
     is_kept = np.ones(len(firsts), np.bool_)
     if settings.prune:

@@ -6,7 +6,7 @@ from slt.core.arrays import Array
 from slt.core.files import FilePath, writing_text
 from slt.core.progress import task
 from slt.core.vocabulary import Vocabulary
-from slt.phrases.moses_writing import _ROWS_AT_ONCE, _probabilities, _spelt
+from slt.phrases.moses_writing import ROWS_AT_ONCE, spelt_links, spelt_phrases, spelt_scores
 from slt.phrases.rules.grammar import Grammar, gap_word
 
 _LINE = "{} [X] ||| {} [{}] ||| {} ||| {}\n"
@@ -23,15 +23,14 @@ def write_rule_table(grammar: Grammar, path: FilePath, chosen: Array | None = No
     source_words = _symbols(table.source_vocabulary, gaps)
     target_words = _symbols(table.target_vocabulary, gaps)
     with writing_text(path) as file, task("Writing the rule table", len(chosen)) as advance:
-        for start in range(0, len(chosen), _ROWS_AT_ONCE):
-            batch = chosen[start : start + _ROWS_AT_ONCE]
-            alignments = rows.alignments.take(rows.alignment_of[batch]).to_lists()
+        for start in range(0, len(chosen), ROWS_AT_ONCE):
+            batch = chosen[start : start + ROWS_AT_ONCE]
             columns = (
-                _spelt(table.sources(batch), source_words),
-                _spelt(rows.targets.take(batch), target_words),
+                spelt_phrases(table.sources(batch), source_words),
+                spelt_phrases(rows.targets.take(batch), target_words),
                 [grammar.labels[head] for head in grammar.heads[batch].tolist()],
-                _probabilities(rows.scores[batch]),
-                [" ".join(f"{link >> 8}-{link & 0xFF}" for link in own) for own in alignments],
+                spelt_scores(rows.scores[batch]),
+                spelt_links(rows.alignments.take(rows.alignment_of[batch])),
             )
             file.write("".join(map(_LINE.format, *columns)))
             advance(len(batch))

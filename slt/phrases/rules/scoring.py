@@ -1,17 +1,17 @@
 """Scores counted rules, and gathers the best of them into a grammar."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.vocabulary import Vocabulary
 from slt.lm.keys import KeyNumbers
-from slt.phrases.census import Census
+from slt.phrases.discounting import good_turing
+from slt.phrases.pruning import best_translations
 from slt.phrases.rules.grammar import Grammar, gap_word
 from slt.phrases.rules.spelling import Spelt
-from slt.phrases.scoring import _best_of_each
 from slt.phrases.table import LOWEST_SCORE, MOSES_SCORES, PhraseTable, Rows
 from slt.phrases.trie import Trie, build_trie
 
@@ -35,9 +35,7 @@ def score_rules(rules: Array, spelt: Spelt, counts_of_counts: Array | None) -> S
     """
     joint, seen, facts = rules["count"], rules["sentences"], spelt.facts
     if counts_of_counts is not None:
-        known: dict[str, Any] = dict.fromkeys(Census._fields)
-        known["counts_of_counts"] = counts_of_counts
-        joint = joint * Census(**known).good_turing(seen) / seen
+        joint = joint * good_turing(seen, counts_of_counts) / seen
     scores = np.empty((len(rules), len(MOSES_SCORES)), np.float32)
     scores[:, 0] = np.log(joint / rules["target_count"])
     scores[:, 2] = np.log(joint / rules["source_count"])
@@ -94,7 +92,9 @@ class GrammarBuilder:
         source, target = (Vocabulary([*own.words, *map(gap_word, labels)]) for own in vocabularies)
         words, children, nodes = build_trie(self._sources.finish(), len(source))
         scores = _emptied(self._scores)
-        kept, counts = _best_of_each(nodes[_emptied(self._source_of)], len(words), scores, limit)
+        kept, counts = best_translations(
+            nodes[_emptied(self._source_of)], len(words), scores, limit
+        )
         indicators = INDICATORS if len(labels) > 1 else INDICATORS[:-1]
         flags = _emptied(self._indicators)[kept, : len(indicators)]
         scores = np.hstack([scores.take(kept, axis=0), flags])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from slt.core.errors import SltError
+from slt.core.errors import SltError, check_range
 from slt.phrases.settings import MAX_LENGTH
 
 BINARISATIONS = ("right", "left")
@@ -31,10 +31,7 @@ class RuleSettings:
             self._check(name, 1)
 
     def _check(self, name: str, lowest: int, highest: int | None = None) -> None:
-        value = getattr(self, name)
-        if value < lowest or (highest is not None and value > highest):
-            allowed = f"{lowest} or more" if highest is None else f"from {lowest} to {highest}"
-            raise SltError(f"{name} must be {allowed}, not {value}")
+        check_range(name, getattr(self, name), lowest, highest)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from slt.core.errors import ModelError, SltError
-from slt.core.files import cache_folder
+from slt.core.files import cache_folder, move_into_place
 from slt.core.lattice import ASR
 from slt.core.progress import log
 from slt.model.model import Model, save_weights
@@ -68,4 +68,4 @@ def _train(folder: Path) -> None:
     model = train(SOURCE, TARGET, CORPUS, output=draft, recipe=recipe, tune=False)
     save_weights(model, {ASR: _ASR_WEIGHT}, {})
     del model  # Windows cannot move a file that is mapped.
-    draft.rename(folder)
+    move_into_place(draft, folder)
