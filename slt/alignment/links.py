@@ -20,11 +20,6 @@ def collect_links(rows: Array, sources: Array, targets: Array, n_rows: int) -> R
     return Ragged(offsets_of(np.bincount(keys >> 32, minlength=n_rows)), keys.astype(np.uint32))
 
 
-def row_numbers(rows: Ragged) -> Array:
-    """The row of each value."""
-    return np.repeat(np.arange(rows.n_rows), rows.lengths)
-
-
 def join_alignments(parts: list[Ragged]) -> Ragged:
     """The rows of all parts, in order."""
     return Ragged.joined([Ragged.from_rows([], np.uint32), *parts])

@@ -28,7 +28,7 @@ def combine(
         Option(metavar="OUTPUT...", help="Tune on these outputs of the same systems, in order."),
     ] = None,
     references: Annotated[
-        list[str] | None, Option("--ref", metavar="FILE...", help="The references for --dev.")
+        list[str] | None, options.references_option("The references for --dev.")
     ] = None,
     weights: Annotated[
         str | None, Option(metavar="FILE", help="Weights that were saved before.")
@@ -36,9 +36,7 @@ def combine(
     save_weights: Annotated[
         str | None, Option(metavar="FILE", help="Where to save the weights.")
     ] = None,
-    seed: Annotated[
-        int, Option(min=0, metavar="N", help="The same seed gives the same weights.")
-    ] = 1,
+    seed: options.Seed = 1,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
 ) -> None:

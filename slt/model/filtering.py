@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from slt.asr_nbest.chunks import in_chunks
-from slt.core.arrays import Array, offsets_of
+from slt.core.arrays import Array, offsets_of, row_numbers
 from slt.core.errors import ModelError
 from slt.core.executor import batched
 from slt.core.files import FilePath
@@ -121,7 +121,7 @@ def _reachable(table: PhraseTable, heard: list[str], pairs: set[tuple[str, str]]
 
 
 def _parents(trie: Trie) -> Array:
-    return np.append(ROOT, np.repeat(np.arange(len(trie.words)), np.diff(trie.children)))
+    return np.append(ROOT, row_numbers(trie.children))
 
 
 def _with_nodes(table: PhraseTable, reached: Array) -> PhraseTable:
@@ -132,11 +132,5 @@ def _with_nodes(table: PhraseTable, reached: Array) -> PhraseTable:
     children = offsets_of(nodes)[trie.children[np.append(nodes, True)]].astype(np.int32)
     sizes = np.diff(trie.rows)
     trie = Trie(trie.words[nodes], children, offsets_of((sizes * reached)[nodes]))
-    kept = np.flatnonzero(np.repeat(reached, sizes))
-    rows = rows._replace(
-        targets=rows.targets.take(kept),
-        scores=rows.scores[kept],
-        alignment_of=rows.alignment_of[kept],
-        reordering_of=rows.reordering_of[kept[: len(rows.reordering_of)]],
-    )
+    rows = rows.take(np.flatnonzero(np.repeat(reached, sizes)))
     return PhraseTable.restore(replace(table, trie=trie, rows=rows).store())  # This freezes it.

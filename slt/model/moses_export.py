@@ -1,14 +1,14 @@
 """Writes a translation model as a Moses phrase-based system."""
 
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import MISSING, Field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from slt.core.drafts import drafting_folder
 from slt.core.errors import SltError
-from slt.core.files import FilePath, draft_beside
+from slt.core.files import LITTER, FilePath, holds_files, move_into_place
 from slt.core.lattice import ASR
 from slt.core.progress import log
 from slt.decoder.features import distortion, phrase, recogniser
@@ -41,18 +41,16 @@ def export_moses(model: TranslationModel, path: FilePath) -> None:
             "export one that was trained with --recipe fast"
         )
     folder = Path(path).resolve()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or holds_files(folder)):
         raise SltError(f"{path} exists already; name a new or empty folder")
     folder.parent.mkdir(parents=True, exist_ok=True)
-    draft = draft_beside(folder)
-    try:
-        draft.mkdir()
+    with drafting_folder(folder) as draft:
         _write_system(model, draft, _named_as(folder))
         if folder.exists():
+            for name in LITTER:
+                (folder / name).unlink(missing_ok=True)
             folder.rmdir()  # It fails if something has been put there meanwhile.
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        move_into_place(draft, folder)
 
 
 def _beyond_moses(model: TranslationModel) -> list[str]:

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any, Self, cast
 
 from slt.core.document import Flag, Segment
-from slt.core.engine import Candidate, Constraints, Engine
+from slt.core.engine import Candidate, Constraints, Engine, changed_weights
 from slt.core.errors import ModelError
 from slt.core.lattice import Lattice
 from slt.core.text import bare
@@ -31,7 +31,7 @@ from slt.model.wording import Wording
 from slt.neural.checks import FAULTS
 from slt.neural.engine import NEURAL, PATHS, TARGET_WORDS, WEIGHTS, NeuralEngine
 from slt.neural.network import Network
-from slt.neural.ranking import changed_weights, ranked
+from slt.neural.ranking import ranked
 from slt.rescoring.second_pass import FROM_PHRASES, Offer, SecondPass, offer_of
 
 _DRAFTS = {"both": 8, "rescored": 20}

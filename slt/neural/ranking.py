@@ -8,7 +8,6 @@ import numpy as np
 
 from slt.core.arrays import Ragged, offsets_of
 from slt.core.engine import Candidate, KBestLists, Weights
-from slt.core.engine import changed_weights as changed_weights
 from slt.core.vocabulary import Vocabulary
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from slt.core.arrays import Ragged
-from slt.core.engine import Constraints, KBestLists, Weights
+from slt.core.engine import Constraints, KBestLists, Weights, changed_weights
 from slt.core.errors import SltError
 from slt.core.executor import batched
 from slt.core.lattice import Lattice
 from slt.core.progress import task
-from slt.neural.ranking import changed_weights
 from slt.rescoring.confusion import (
     MARKS,
     PRIMARY,

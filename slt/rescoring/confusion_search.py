@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, offsets_of
+from slt.core.arrays import Array, Ragged, offsets_of, row_numbers
 from slt.core.intrinsics import home_slot, mix
 from slt.core.jit import inline, kernel
 from slt.core.sorting import sort_descending
 from slt.lm.table import NgramTable, advance, begin_state
 from slt.rescoring.confusion import Networks
 from slt.rescoring.ngrams import LOWEST_UNKNOWN
-from slt.rescoring.scorers import best_of_each, row_numbers
+from slt.rescoring.scorers import best_of_each
 
 STATES = 32
 """Besides the `k` best paths, the best one into each of this many n-gram states lives on."""

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from slt.core.arrays import Array
-from slt.core.engine import Constraints, Engine, KBestLists, Weights
+from slt.core.engine import Constraints, Engine, KBestLists, Weights, changed_weights
 from slt.core.errors import SltError
 from slt.core.lattice import Lattice
 from slt.core.stored import Stored
 from slt.decoder.beam import MAX_K
-from slt.neural.ranking import changed_weights
 from slt.rescoring.ngrams import KenlmScorer, NgramScorer
 from slt.rescoring.risk import expected_bleu, posteriors
 from slt.rescoring.scorers import Scorer, best_of_each, sides_of

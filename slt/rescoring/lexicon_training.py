@@ -15,7 +15,6 @@ from slt.core.executor import Executor
 from slt.core.intrinsics import home_slot, mix, prefetch
 from slt.core.jit import inline, kernel
 from slt.core.progress import task
-from slt.rescoring.scorers import row_numbers
 from slt.rescoring.word_lexicon import Classifiers
 
 _NEGATIVES_PER_LINK = 20
@@ -77,14 +76,14 @@ def _grouped(groups: Array, members: Array, n_groups: int) -> tuple[Ragged, Arra
 def _indexed(
     source: Ragged, target: Ragged, links: Ragged, sizes: tuple[int, int], is_foreign: Array
 ) -> _Corpus:
-    pairs = row_numbers(links.offsets)
+    pairs = links.row_numbers()
     linked_sources = source.values[source.offsets[pairs] + (links.values >> 16)]
     linked_targets = target.values[target.offsets[pairs] + (links.values & 0xFFFF)]
-    sentences = row_numbers(source.offsets)
+    sentences = source.row_numbers()
     return _Corpus(
         _grouped(sentences, source.values, source.n_rows)[0],
         _grouped(source.values, sentences, sizes[0])[0],
-        _grouped(target.values, row_numbers(target.offsets), sizes[1])[0],
+        _grouped(target.values, target.row_numbers(), sizes[1])[0],
         *_grouped(linked_targets, linked_sources, sizes[1]),
         is_foreign,
     )

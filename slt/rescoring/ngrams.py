@@ -11,7 +11,6 @@ from slt.core.arrays import Array
 from slt.core.errors import InputError
 from slt.core.extras import import_extra
 from slt.core.stored import Stored, WithFiles
-from slt.decoder.order.reverse import reversed_rows
 from slt.lm.model import NgramModel
 from slt.lm.table import UNKNOWN
 from slt.rescoring.scorers import Sentences, row_sums
@@ -39,7 +38,7 @@ class NgramScorer:
 
     def score(self, sources: Sentences, targets: Sentences) -> Array:
         rows = targets.renumbered(self.model.encode(targets.words))
-        scores = row_sums(self.model.score_tokens(reversed_rows(rows) if self.backward else rows))
+        scores = row_sums(self.model.score_tokens(rows.reversed() if self.backward else rows))
         unknown = float(self.model.table.unigrams["log_prob"][UNKNOWN])
         return (scores + _relief(self, targets, unknown))[:, None]
 

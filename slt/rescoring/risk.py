@@ -6,11 +6,11 @@ repeats of an n-gram count as n-grams of their own, so the expected clipped matc
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, frozen
+from slt.core.arrays import Array, Ragged, frozen, row_numbers
 from slt.core.intrinsics import home_slot, mix
 from slt.core.jit import inline, kernel
 from slt.evaluation.formulas import BLEU_ORDER
-from slt.rescoring.scorers import row_numbers, row_sums
+from slt.rescoring.scorers import row_sums
 
 _NGRAM = np.dtype([("key", np.uint64), ("mass", np.float64), ("row", np.int64)])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, frozen, offsets_of
+from slt.core.arrays import Array, Ragged, frozen, offsets_of, row_numbers
 from slt.core.engine import KBestLists
 from slt.core.lattice import Lattice
 from slt.core.stored import Stored
@@ -59,13 +59,8 @@ def sides_of(lattices: Sequence[Lattice], lists: KBestLists) -> tuple[Sentences,
     )
 
 
-def row_numbers(offsets: Array) -> Array:
-    """The row of each value."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-
-
 def row_sums(rows: Ragged) -> Array:
-    sums = np.bincount(row_numbers(rows.offsets), rows.values, rows.n_rows)
+    sums = np.bincount(rows.row_numbers(), rows.values, rows.n_rows)
     return sums.astype(np.float64, copy=False)
 
 

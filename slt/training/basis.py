@@ -15,13 +15,13 @@ from slt.core.stored import Stored
 from slt.core.trees import Tree
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.order.moves import Rules
-from slt.decoder.order.reverse import reversed_rows
 from slt.decoder.order.word_order import WordOrder
 from slt.decoder.order.written_rules import WrittenRules, built_in
 from slt.lm.classes import WordClasses
+from slt.lm.keys import row_keys
 from slt.training import ordering
 from slt.training.annotations import FACTORS
-from slt.training.encoding import encode_side, row_digests
+from slt.training.encoding import encode_side
 from slt.training.factors import factor_streams
 from slt.training.job import Job
 from slt.training.language_models import learn_classes
@@ -95,8 +95,8 @@ def make_basis(
         source, target, links = (restore_rows(stored.parts[name]) for name in _ROWS)
         material = replace(material, source=source, target=target, links=links)
     if recipe.reverse:
-        development = text.development and reversed_rows(text.development)
-        text = replace(text, mono=list(map(reversed_rows, text.mono)), development=development)
+        development = text.development and text.development.reversed()
+        text = replace(text, mono=[one.reversed() for one in text.mono], development=development)
     trees = _trees(job, material, TARGET) if recipe.grammar == "string-to-tree" else []
     return Basis(material, selected, text, trees, classes, order, key)
 
@@ -158,7 +158,7 @@ def further_text(
     vocabulary = Vocabulary(material.target_vocabulary.words)
     ids = vocabulary.add(side.vocabulary.words)
     lines = side.sentences._replace(values=ids[side.sentences.values])
-    kept = ~np.isin(row_digests(lines), row_digests(corpus.held_target)) & (lines.lengths > 0)
+    kept = ~np.isin(row_keys(lines), row_keys(corpus.held_target)) & (lines.lengths > 0)
     if job.marks_target:
         lines, vocabulary = with_marks(lines, closed_marks(side), vocabulary)
     *mono, development = (

@@ -103,12 +103,3 @@ def _spoken_with_symbols(written: str) -> Sequence[str]:
 def row_sums(rows: Ragged, values: Array) -> Array:
     """int64 [rows]: the sum of each row's `values`, which are parallel to the rows' own."""
     return np.diff(offsets_of(values)[rows.offsets])
-
-
-def row_digests(rows: Ragged) -> Array:
-    """int64 [rows]: equal for equal rows, and otherwise almost never."""
-    lengths = rows.lengths
-    of_word = np.random.default_rng(0).integers(1 << 63, size=rows.values.max(initial=0) + 1)
-    of_place = np.random.default_rng(1).integers(1 << 63, size=lengths.max(initial=0)) | 1
-    places = np.arange(len(rows.values)) - np.repeat(rows.offsets[:-1], lengths)
-    return row_sums(rows, of_word[rows.values] * of_place[places])

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slt.alignment.links import row_numbers
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.errors import SltError
 from slt.core.files import FilePath
 from slt.core.tokens import mend_words
 from slt.core.vocabulary import Vocabulary
 from slt.lm.classes import RARE_CLASS, WordClasses
-from slt.lm.keys import KeyNumbers, commonest_places, span_keys
+from slt.lm.keys import KeyNumbers, commonest_places, row_keys, span_keys
 from slt.model.mark_tokens import MARK_TOKENS
 from slt.training.annotations import FACTORS, Annotated, read_annotated
 from slt.training.encoding import spoken_words
@@ -144,10 +143,10 @@ def _carried(
 
 
 def _context_keys(text: Ragged, before: int, after: int) -> Array:
-    rows, places = row_numbers(text), np.arange(len(text.values))
+    rows, places = text.row_numbers(), np.arange(len(text.values))
     starts = np.maximum(places - before, text.offsets[rows])
     if before == _WHOLE:
-        keys = span_keys(text.values, text.offsets[:-1], text.offsets[1:])[rows]
+        keys = row_keys(text)[rows]
     else:
         keys = span_keys(
             text.values, starts, np.minimum(places + after + 1, text.offsets[rows + 1])

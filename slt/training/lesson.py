@@ -97,11 +97,9 @@ class Lesson:
         packed = [[s << SHIFT | t for s, t in links] for _, _, links in self.pairs]
         if not any(packed):
             return {}
-        links, words = (
-            Ragged.from_rows(packed, np.uint32),
-            (table.source_vocabulary, table.target_vocabulary),
-        )
-        with tempfile.TemporaryDirectory() as scratch:
+        links = Ragged.from_rows(packed, np.uint32)
+        words = table.source_vocabulary, table.target_vocabulary
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             learnt = extract_table(
                 rows[0], rows[1], links, *words, settings, Executor(1), Path(scratch)
             )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from slt.alignment.links import collect_links, row_numbers
+from slt.alignment.links import collect_links
 from slt.core.arrays import Ragged, offsets_of
 from slt.core.executor import Executor
 from slt.core.lattice import Lattice
@@ -53,7 +53,7 @@ def train_punctuating_system(
 
     marks = closed_marks(text)
     marked, vocabulary = with_marks(text.sentences, marks, text.vocabulary)
-    rows = row_numbers(text.sentences)
+    rows = text.sentences.row_numbers()
     sources = np.arange(len(rows)) - text.sentences.offsets[rows]
     targets = offsets_of(1 + (marks != NONE))[:-1] - marked.offsets[rows]
     links = collect_links(rows, sources, targets, marked.n_rows)

@@ -7,7 +7,7 @@ import numpy as np
 
 from slt.alignment.aligner import align
 from slt.alignment.classes import Unit, alignment_classes
-from slt.alignment.links import MAX_POSITION, SHIFT, collect_links, row_numbers
+from slt.alignment.links import MAX_POSITION, SHIFT, collect_links
 from slt.core.arrays import Array, Ragged, offsets_of
 from slt.core.executor import Executor
 from slt.core.progress import task
@@ -15,7 +15,6 @@ from slt.core.trees import Tree
 from slt.core.vocabulary import Vocabulary
 from slt.decoder.order.moves import Rules, Sentences
 from slt.decoder.order.patterns import Learner
-from slt.decoder.order.reverse import reversed_rows
 from slt.decoder.order.tag_rules import (
     LANDING,
     LEAST_SCREENED,
@@ -46,13 +45,11 @@ _LEAST_COUNT = 20  # of a word that rules may name
 def reversed_material(material: Material) -> Material:
     """Both sides from their last word to their first."""
     source, target, links = material.source, material.target, material.links
-    rows = row_numbers(links)
+    rows = links.row_numbers()
     sources = source.lengths[rows] - 1 - (links.values >> SHIFT)
     targets = target.lengths[rows] - 1 - (links.values & MAX_POSITION)
     links = collect_links(rows, sources, targets, links.n_rows)
-    return replace(
-        material, source=reversed_rows(source), target=reversed_rows(target), links=links
-    )
+    return replace(material, source=source.reversed(), target=target.reversed(), links=links)
 
 
 def realigned(
@@ -70,9 +67,9 @@ def realigned(
         kept = np.flatnonzero(~marks[-1])
         classes = alignment_classes(words, language, unit)[side.values[kept]]
         bare.append(Ragged(offsets_of(~marks[-1])[side.offsets], classes))
-        positions.append(kept - side.offsets[row_numbers(side)[kept]])
+        positions.append(kept - side.offsets[side.row_numbers()[kept]])
     new, old = align(bare[0], bare[1], executor, seed), material.links
-    rows, old_rows = row_numbers(new), row_numbers(old)
+    rows, old_rows = new.row_numbers()(old)
     sources = positions[0][bare[0].offsets[rows] + (new.values >> SHIFT)]
     targets = positions[1][bare[1].offsets[rows] + (new.values & MAX_POSITION)]
     of_marks = marks[0][material.source.offsets[old_rows] + (old.values >> SHIFT)]
@@ -106,7 +103,7 @@ def preordered_material(
 
     with task("Reordering the source"):
         order = np.concatenate(list(executor.map(order_of, range(0, source.n_rows, _BLOCK_ROWS))))
-    new_places, rows = np.empty_like(order), row_numbers(links)
+    new_places, rows = np.empty_like(order)(links)
     new_places[order] = np.arange(len(order))
     sources = new_places[source.offsets[rows] + (links.values >> SHIFT)] - source.offsets[rows]
     links = collect_links(rows, sources, links.values & MAX_POSITION, links.n_rows)

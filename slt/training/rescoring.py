@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from slt.core.executor import Executor
-from slt.decoder.order.reverse import reversed_rows
 from slt.lm.estimate import estimate
 from slt.lm.model import NgramModel
 from slt.rescoring.engine import DEFAULT_DEPTH, MBR, Rescoring
@@ -47,7 +46,7 @@ def train_rescoring(
     if settings.skip_ngrams:
         scorers.append(SkipNgrams.build(target, vocabulary))
     if order := settings.backward_order:
-        model = estimate(reversed_rows(target), vocabulary, order, (0, 0, 1), quiet=True)
+        model = estimate(target.reversed(), vocabulary, order, (0, 0, 1), quiet=True)
         scorers.append(NgramScorer("backward_lm", model, backward=True))
     return Rescoring.build(scorers, settings.depth).with_weights({MBR: float(settings.mbr)})
 

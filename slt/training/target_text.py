@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from slt.core.arrays import Array, Ragged, offsets_of
+from slt.core.arrays import Array, Ragged
 from slt.core.vocabulary import Vocabulary
 from slt.lm.estimate import estimate
 from slt.lm.interpolation import fit_weights, interpolate
@@ -36,9 +36,8 @@ class Corpora:
         texts = [sentences, *further, development or Ragged.from_rows([])]
         numbers = [*(corpus_of.max() + 1 + np.arange(len(further))), DEVELOPMENT]
         added = np.repeat(numbers, [text.n_rows for text in texts[1:]])
-        offsets = offsets_of(np.concatenate([text.lengths for text in texts]))
-        joined = Ragged(offsets, np.concatenate([text.values for text in texts], dtype=np.int32))
-        return cls(joined, vocabulary, np.concatenate([corpus_of, added], dtype=np.int32))
+        corpus_of = np.concatenate([corpus_of, added], dtype=np.int32)
+        return cls(Ragged.joined(texts), vocabulary, corpus_of)
 
     @property
     def numbers(self) -> list[int]:

@@ -19,7 +19,7 @@ COMMANDS = get_command(app).commands
 OWN_METAVAR = {"--output", "--dev", "--only", "--weight", "--weights"}
 # Flags whose help says what that command does with the value.
 OWN_HELP = OWN_METAVAR | {"--model", "--language", "--ref", "--output-format", "--metrics"}
-OWN_HELP |= {"--k-best", "--seed"}
+OWN_HELP |= {"--k-best"}
 
 
 def options():
@@ -39,7 +39,7 @@ def differing(describe):
 def test_a_flag_is_the_same_in_every_command():
     assert differing(lambda option: option.metavar).keys() <= OWN_METAVAR
     assert differing(lambda option: option.help).keys() <= OWN_HELP
-    assert differing(lambda option: tuple(sorted(option.opts))).keys() <= {"--ref"}
+    assert not differing(lambda option: tuple(sorted(option.opts)))
     short = {(one, flag) for _, flag, option in options() for one in option.opts if len(one) == 2}
     assert len(short) == len(dict(short))
 

@@ -148,6 +148,7 @@ def test_a_word_with_a_blank_is_refused(tmp_path):
 def test_the_command_fills_an_empty_folder(tmp_path):
     save_model(tmp_path / "model", {}, build(tmp_path)[0])
     (tmp_path / "moses").mkdir()
+    (tmp_path / "moses" / ".DS_Store").touch()  # The Finder has shown it.
     command = ["export-moses", tmp_path / "model", "-o", tmp_path / "moses"]
     subprocess.run([sys.executable, "-m", "slt", *command], check=True, capture_output=True)
     assert len(import_moses(tmp_path / "moses" / "moses.ini", "en", "de").system.table) > 20

@@ -9,7 +9,6 @@ from slt.core.arrays import Ragged, offsets_of
 from slt.core.errors import InputError
 from slt.core.executor import Executor
 from slt.core.vocabulary import Vocabulary
-from slt.decoder.order.reverse import reversed_rows
 from slt.lm.arpa import write_arpa
 from slt.lm.estimate import estimate
 from slt.rescoring.ngrams import KenlmScorer, NgramScorer, read_scorer
@@ -61,7 +60,7 @@ def test_a_hole_forgives_one_inner_word():
 def test_a_backward_model_scores_the_mirrored_sentence():
     rng = random.Random(1)
     rows, words = sentences(*random_lines(rng, 40))
-    model, tried = estimate(reversed_rows(rows), Vocabulary(words), 3), random_lines(rng, 20, "abx")
+    model, tried = estimate(rows.reversed(), Vocabulary(words), 3), random_lines(rng, 20, "abx")
     scorer = NgramScorer.restore(NgramScorer("back", model, backward=True).store())
     expected = [model.score(line.split()[::-1]) for line in tried]
     assert scorer.score(None, sentences(*tried))[:, 0] == pytest.approx(expected)

@@ -24,7 +24,6 @@ from slt.phrases.rules.grammar import gap_word
 from slt.phrases.rules.hierarchical import HierarchicalSettings, extract_hierarchical
 from slt.phrases.table import PhraseTable, Rows
 from slt.rescoring.sparse.features import GROUPS, FeatureSet, Words
-from slt.rescoring.sparse.model import Listing
 from slt.training.material import Material
 from slt.training.sparse import folds_of, learn_sparse
 from slt.tuning.decoding import Segments
@@ -170,9 +169,8 @@ def test_the_search_gives_folded_features_the_value_of_the_dot_product(material,
     assert sum(new) == {"plain": 7, "hierarchical": 9, "chart": 1}[kind]
     assert lists.features[:, new].any(axis=0).all()
     assert lists.features[:, new].sum(axis=1) == pytest.approx(model.score(lists, system), abs=1e-4)
-    restored = Listing.restore(listing.store())
-    assert len(set(restored.names)) == len(lesson.weights)
-    assert abs(restored.strongest(1)[0][1]) == abs(lesson.weights).max()
+    assert len(set(listing.names)) == len(lesson.weights)
+    assert abs(listing.strongest(1)[0][1]) == abs(lesson.weights).max()
 
 
 def test_the_gradient_is_that_of_the_expected_reward(material, tmp_path):

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slt.alignment.links import row_numbers
-from slt.core.arrays import Array, Ragged, offsets_of
+from slt.core.arrays import Array, Ragged, span_positions
 from slt.core.engine import Constraints, KBestLists
 from slt.core.lattice import Lattice
 
@@ -79,7 +78,7 @@ def with_moves(
 
 def in_spoken_order(lists: KBestLists, paths: Ragged) -> KBestLists:
     """`paths` are those of `lists`, with the arcs' old numbers."""
-    rows = row_numbers(paths)
+    rows = paths.row_numbers()
     rank = np.argsort(rows << 32 | paths.values, kind="stable")
     spoken = np.empty(len(rank), np.int32)  # the position that each word of a path had
     spoken[rank] = np.arange(len(rank)) - paths.offsets[rows]
@@ -104,7 +103,7 @@ def _unbroken_phrases(lists: KBestLists, spoken: Array) -> tuple[Ragged, Ragged 
     lengths = (spans[:, 1] - spans[:, 0]).astype(np.int64)
     firsts = spans[:, 0] + np.repeat(lists.paths.offsets[:-1], lists.phrases.lengths)
     owners = np.repeat(np.arange(n_phrases), lengths)
-    positions = spoken[np.arange(len(owners)) + (firsts - offsets_of(lengths)[:-1])[owners]]
+    positions = spoken[span_positions(firsts, lengths)]
     keys = np.sort(owners << 32 | positions, kind="stable")
     runs = np.flatnonzero(np.diff(keys, prepend=-2) != 1)
     empty = np.flatnonzero(lengths == 0)

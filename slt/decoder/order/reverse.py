@@ -11,12 +11,6 @@ from slt.core.engine import Constraints, Engine, KBestLists, Weights
 from slt.core.lattice import Lattice
 
 
-def reversed_rows(rows: Ragged) -> Ragged:
-    """Each row from its end to its start."""
-    mirrors = np.repeat(rows.offsets[:-1] + rows.offsets[1:] - 1, rows.lengths)
-    return rows._replace(values=rows.values[mirrors - np.arange(len(mirrors))])
-
-
 def original_paths(lists: KBestLists, origins: Sequence[Sequence[int]]) -> Ragged:
     """The paths, with each arc replaced by its entry in its lattice's `origins`."""
     paths, firsts = lists.paths, offsets_of(map(len, origins))[:-1]
@@ -50,11 +44,11 @@ class ReversedEngine:
         sizes = np.column_stack([lists.paths.lengths, lists.words.lengths])
         return replace(
             lists,
-            words=reversed_rows(lists.words),
-            paths=reversed_rows(original_paths(lists, origins)),
+            words=lists.words.reversed(),
+            paths=original_paths(lists, origins).reversed(),
             alignments=_mirrored(lists.alignments, sizes - 1, [0, 1]),
             phrases=_mirrored(lists.phrases, sizes[:, [0, 0, 1, 1]], [1, 0, 3, 2]),
-            rules=lists.rules and reversed_rows(lists.rules),
+            rules=lists.rules and lists.rules.reversed(),
         )
 
 
@@ -76,5 +70,5 @@ def _reversed_constraints(given: Constraints, lattice: Lattice, arcs: Sequence[i
 
 def _mirrored(rows: Ragged, ends: Array, columns: list[int]) -> Ragged:
     """Rows of positions, counted from the `ends` [row, column]."""
-    values = np.repeat(ends, rows.lengths, axis=0) - reversed_rows(rows).values[:, columns]
+    values = np.repeat(ends, rows.lengths, axis=0) - rows.reversed().values[:, columns]
     return rows._replace(values=values.astype(rows.values.dtype))

@@ -10,7 +10,7 @@ from slt.core.errors import SltError
 from slt.core.intrinsics import GOLDEN
 from slt.core.vocabulary import Vocabulary
 from slt.lm.classes import WordClasses
-from slt.lm.keys import span_keys
+from slt.lm.keys import row_keys, span_keys
 from slt.phrases.rules.grammar import gap_word
 from slt.phrases.table import PhraseTable
 from slt.rescoring.sparse.templates import (
@@ -103,7 +103,7 @@ def _keys(found: Found) -> Array:
     keys = np.repeat(span_keys(title, np.array([0]), np.array([len(title)])), len(found.rules))
     for part in found.parts:
         if isinstance(part, Ragged):
-            keys += span_keys(part.values, part.offsets[:-1], part.offsets[1:])
+            keys += row_keys(part)
         else:
             keys += part.astype(np.uint64)
         keys *= GOLDEN

@@ -11,8 +11,6 @@ from slt.core.arrays import Array
 from slt.core.engine import KBestLists
 from slt.core.executor import Executor
 from slt.core.progress import task
-from slt.core.stored import Stored
-from slt.core.vocabulary import Vocabulary
 from slt.decoder.base import System
 from slt.lm.keys import KeyNumbers, span_keys
 from slt.phrases.table import reordering_names
@@ -32,14 +30,6 @@ class Listing:
     def strongest(self, count: int | None = None) -> list[tuple[str, float]]:
         order = np.argsort(-abs(self.weights), kind="stable")[:count].tolist()
         return [(self.names[number], float(self.weights[number])) for number in order]
-
-    def store(self) -> Stored:
-        arrays = {"names": Vocabulary(self.names).to_array(), "weights": self.weights}
-        return Stored({"features": len(self.names)}, arrays)
-
-    @classmethod
-    def restore(cls, stored: Stored) -> "Listing":
-        return cls(Vocabulary.from_array(stored.arrays["names"]).words, stored.arrays["weights"])
 
 
 class Weighted(NamedTuple):

@@ -43,7 +43,7 @@ class Side:
 
     def __init__(self, name: str, words: Ragged, symbols: Symbols) -> None:
         self.name, self.offsets, self.lengths = name, words.offsets, words.lengths
-        self.rule_of = np.repeat(np.arange(words.n_rows), self.lengths)
+        self.rule_of = words.row_numbers()
         self.word, self.frequent, self.word_class, self.is_gap = (
             of_word[words.values] for of_word in symbols
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from slt.core.errors import SltError
+from slt.core.errors import check_range
 from slt.rescoring.sparse.features import check_groups
 
 
@@ -38,9 +38,8 @@ class SparseSettings:
     def __post_init__(self) -> None:
         check_groups(self.groups)
         for name, value in vars(self).items():
-            least = _LEAST.get(name, 1)
-            if name not in ("groups", "development") and not value >= least:
-                raise SltError(f"{name} must be {least} or more, not {value}")
+            if name not in ("groups", "development"):
+                check_range(name, value, _LEAST.get(name, 1))
 
 
 @dataclass(frozen=True)
