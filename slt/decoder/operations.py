@@ -99,8 +99,8 @@ def convert(source: Ragged, target: Ragged, links: Ragged) -> Operations:
     words = np.zeros(source.lengths.max(initial=0), _SOURCE_WORD)
     owners = np.zeros(target.lengths.max(initial=0), np.int32)
     links = links._replace(values=links.values.astype(np.uint32))
-    sides = (Ragged(*map(frozen, side)) for side in (source, target, links))
-    _convert(*sides, words, owners, np.zeros(1, _CURSOR), found)
+    source, target, links = (Ragged(*map(frozen, side)) for side in (source, target, links))
+    _convert(source, target, links, words, owners, np.zeros(1, _CURSOR), found)
     count = found.offsets[-1]
     return found._replace(keys=found.keys[:count].copy(), is_copy=found.is_copy[:count].copy())
 
@@ -158,7 +158,7 @@ def _find_cepts(links: Array, words: Array, owners: Array) -> None:
 
 
 @inline
-def _first(words: Array, position: int) -> int:
+def _first(words: Array, position: Any) -> Any:
     while words[position]["first"] != position:
         position = words[position]["first"]
     return position

@@ -69,7 +69,7 @@ def realigned(
         bare.append(Ragged(offsets_of(~marks[-1])[side.offsets], classes))
         positions.append(kept - side.offsets[side.row_numbers()[kept]])
     new, old = align(bare[0], bare[1], executor, seed), material.links
-    rows, old_rows = new.row_numbers()(old)
+    rows, old_rows = new.row_numbers(), old.row_numbers()
     sources = positions[0][bare[0].offsets[rows] + (new.values >> SHIFT)]
     targets = positions[1][bare[1].offsets[rows] + (new.values & MAX_POSITION)]
     of_marks = marks[0][material.source.offsets[old_rows] + (old.values >> SHIFT)]
@@ -103,7 +103,7 @@ def preordered_material(
 
     with task("Reordering the source"):
         order = np.concatenate(list(executor.map(order_of, range(0, source.n_rows, _BLOCK_ROWS))))
-    new_places, rows = np.empty_like(order)(links)
+    new_places, rows = np.empty_like(order), links.row_numbers()
     new_places[order] = np.arange(len(order))
     sources = new_places[source.offsets[rows] + (links.values >> SHIFT)] - source.offsets[rows]
     links = collect_links(rows, sources, links.values & MAX_POSITION, links.n_rows)

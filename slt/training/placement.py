@@ -89,7 +89,7 @@ def with_inserted_marks(table: PhraseTable) -> PhraseTable:
     rows, targets = table.rows, table.rows.targets
     linked = np.zeros(rows.alignments.n_rows, np.int64)  # a bit for each target position
     bits = 1 << (rows.alignments.values.astype(np.int64) & 0xFF)
-    np.bitwise_or.at(linked(rows.alignments), bits)
+    np.bitwise_or.at(linked, rows.alignments.row_numbers(), bits)
     marks = np.flatnonzero(np.isin(targets.values, table.target_vocabulary.encode(MARK_TOKENS[1:])))
     owners = targets.offsets.searchsorted(marks, "right") - 1
     is_linked = linked[rows.alignment_of[owners]] >> (marks - targets.offsets[owners]) & 1

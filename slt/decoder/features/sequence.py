@@ -113,7 +113,7 @@ def ends_inside(feature: SequenceScores | None, option: Any) -> bool:
 
 
 @inline
-def _gaps_behind(space: Any, group: Any) -> tuple[int, int]:
+def _gaps_behind(space: Any, group: Any) -> tuple[Any, Any]:
     """The end of the group's gaps that have something covered after them, and the frontier."""
     last, final = space.gaps[group["end_gap"] - 1], space.state[0]["final"]
     if last["end"] == final:
@@ -170,7 +170,7 @@ def guess_jump(feature: SequenceScores | None, is_back: bool) -> float:
 
 
 @inline
-def _entry(edge: Any, previous: Any, shape: Any) -> int:
+def _entry(edge: Any, previous: Any, shape: Any) -> Any:
     code = np.int64(edge["move_from_inside"] if previous["ends_inside"] else edge["move"])
     return code & ~SKIPS if shape["opens_gap"] else code
 
