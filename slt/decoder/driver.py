@@ -43,16 +43,18 @@ class Driver(ABC, Generic[OwnSystem, Space]):
     ) -> KBestLists:
         if k < 1:
             raise ValueError("k must be at least 1")
-        try:
-            space = self._idle.get_nowait()
-        except Empty:
-            space = self._new_workspace()
         with np.errstate(over="ignore", invalid="ignore"):
-            lists, space = self._decode(lattices, k, constraints or (), space)
+            lists, space = self._decode(lattices, k, constraints or (), self._workspace())
         self._idle.put(space)
         if not (np.diff(lists.offsets).all() and np.isfinite(lists.scores).all()):
             raise SltError("scores overflow: a weight or a recogniser's score is far too large")
         return lists
+
+    def _workspace(self) -> Space:
+        try:
+            return self._idle.get_nowait()
+        except Empty:
+            return self._new_workspace()
 
     @abstractmethod
     def _new_workspace(self) -> Space: ...
