@@ -66,14 +66,14 @@ def material():
     return Material(*rows, *words, np.repeat(np.int32([0, 1]), [120, 900]))
 
 
-def system_of(material, folder, kind="plain"):
+def system_of(material, folder, kind="plain", length=2, order=2):
     rows = material.source, material.target, material.links
     words = material.source_vocabulary, material.target_vocabulary
-    models = {"lm": estimate(material.target, words[1], 2, quiet=True)}
+    models = {"lm": estimate(material.target, words[1], order, quiet=True)}
     if kind == "chart":
         grammar = extract_hierarchical(*rows, *words, HierarchicalSettings(), ONE, folder)
         return ChartSystem.build(grammar, models)
-    settings = ExtractionSettings(max_length=2, hierarchical=kind == "hierarchical")
+    settings = ExtractionSettings(max_length=length, hierarchical=kind == "hierarchical")
     return PhraseSystem.build(extract_table(*rows, *words, settings, ONE, folder), models)
 
 
@@ -222,12 +222,12 @@ def dev_set(seed):
     return DevSet("dev", list(map(Lattice.from_words, sources)), [list(map(" ".join, targets))])
 
 
-def learnt_from(material, model, settings, folder, kind="plain", threads=1, corpora=(0, 1)):
-    """The stand-ins know only `corpora`."""
+def learnt_from(material, model, settings, folder, stand_in=(), threads=1, corpora=(0, 1)):
+    """The stand-ins have these further arguments of `system_of`, and know only `corpora`."""
 
     def build(pairs, scratch):
         own = material.take(pairs[np.isin(material.corpus_of[pairs], corpora)])
-        return system_of(own, scratch, kind)
+        return system_of(own, scratch, *stand_in)
 
     executor = Executor(threads)
     return learn_sparse(model, [dev_set(3)], material, settings, executor, folder, None, build)
@@ -271,7 +271,7 @@ def test_hierarchical_orientations_are_learnt(material, tmp_path):
     system = system_of(material, tmp_path, "hierarchical")
     model = TranslationModel(TextForm("es"), TextForm("en"), system)
     settings = ExpectedBleuSettings(folds=1)
-    learnt = learnt_from(material, model, settings, tmp_path, "hierarchical")
+    learnt = learnt_from(material, model, settings, tmp_path, ("hierarchical", 5, 4))
     assert any(name.endswith("| backward_right") for name in learnt.listing.names)
     assert learnt.system.weights["expected_bleu_forward_left"] > 0
     assert learnt.system.weight_scale < 1.05 * system.weight_scale
