@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from slt.core.lattice import Lattice
@@ -63,5 +65,6 @@ def test_translating_splits_as_training_did():
     model = TranslationModel(TextForm("de"), TextForm("en"), system)
     heard = Lattice.from_words(["staubecken", "eckenstaub"])
     for parts in (("stau", "becken"), ("staub", "ecken")):
-        lexicon = Lexicon(model, Compounds.restore(Compounds({"staubecken": parts}).store()))
+        compounds = Compounds.restore(Compounds({"staubecken": parts}).store())
+        lexicon = Lexicon(replace(model, compounds=compounds))
         assert list(lexicon.split_compounds(heard).words) == [*parts, "ecken", "staub"]
