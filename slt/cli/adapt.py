@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from slt.cli import options
 from slt.core.errors import InputError
@@ -14,7 +14,7 @@ _TERMS_SHOWN = 10
 
 
 def adapt(
-    model: Annotated[Path, Argument(metavar="MODEL", help="The model folder to change.")],
+    model: options.ModelToChange,
     corrections: Annotated[
         list[Path],
         Option(metavar="FILE...", help="Review projects, TSV or TMX files, or prefixes of pairs."),

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from slt.cli import options
 from slt.core.progress import log
 
 
 def add_lm(
-    model: Annotated[Path, Argument(metavar="MODEL", help="The model folder to change.")],
+    model: options.ModelToChange,
     file: Annotated[
         Path, Argument(metavar="FILE", help="An ARPA or binary KenLM model of the target language.")
     ],

@@ -60,7 +60,7 @@ def _conllu(path: FilePath, encoding: str) -> Iterator[Annotated]:
     for _, block in groupby(numbered, lambda entry: not entry[1].strip()):
         # A contraction such as `zum` comes before its parts, and takes the factors of them all.
         words: list[tuple[str, list[tuple[str, str, str]]]] = []
-        last_part = 0
+        last_part = -1  # Some tools count words from 0.
         for number, line in block:
             if not line.strip() or line[0] == "#":
                 continue

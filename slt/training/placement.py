@@ -87,11 +87,9 @@ def carry_links(
 def with_inserted_marks(table: PhraseTable) -> PhraseTable:
     """The table with one more score: how many of a target phrase's marks translate nothing."""
     rows, targets = table.rows, table.rows.targets
-    linked = np.zeros(rows.alignments.n_rows, np.int64)  # a bit for each target position
-    bits = 1 << (rows.alignments.values.astype(np.int64) & 0xFF)
-    np.bitwise_or.at(linked, rows.alignments.row_numbers(), bits)
+    linked = rows.alignments.row_numbers() << 8 | rows.alignments.values & 0xFF
     marks = np.flatnonzero(np.isin(targets.values, table.target_vocabulary.encode(MARK_TOKENS[1:])))
     owners = targets.offsets.searchsorted(marks, "right") - 1
-    is_linked = linked[rows.alignment_of[owners]] >> (marks - targets.offsets[owners]) & 1
-    counts = np.bincount(owners[is_linked == 0], minlength=len(table))
+    places = rows.alignment_of[owners].astype(np.int64) << 8 | marks - targets.offsets[owners]
+    counts = np.bincount(owners[~np.isin(places, linked)], minlength=len(table))
     return table.with_scores({INSERTED_MARKS: counts})

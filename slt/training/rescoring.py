@@ -1,11 +1,9 @@
 """Trains the scorers of the second pass."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from slt.core.executor import Executor
 from slt.lm.estimate import estimate
-from slt.lm.model import NgramModel
 from slt.rescoring.engine import DEFAULT_DEPTH, MBR, Rescoring
 from slt.rescoring.lexicon_training import train_classifiers
 from slt.rescoring.ngrams import NgramScorer
@@ -29,18 +27,11 @@ class RescoringSettings:
 
 
 def train_rescoring(
-    material: Material,
-    settings: RescoringSettings,
-    executor: Executor,
-    seed: int = 1,
-    language_models: Mapping[str, NgramModel] | None = None,
+    material: Material, settings: RescoringSettings, executor: Executor, seed: int = 1
 ) -> Rescoring:
-    """The second pass, whose scorers count for nothing until it is tuned.
-
-    `language_models` are further ones over the target's words, by feature name.
-    """
+    """The second pass, whose scorers count for nothing until it is tuned."""
     target, vocabulary = material.target, material.target_vocabulary
-    scorers: list[Scorer] = [NgramScorer(*item) for item in (language_models or {}).items()]
+    scorers: list[Scorer] = []
     if settings.word_lexicon:
         scorers.append(_word_lexicon(material, settings.least_lexicon_weight, seed, executor))
     if settings.skip_ngrams:

@@ -7,8 +7,9 @@ import pytest
 
 from slt.core.arrays import Ragged
 from slt.core.vocabulary import Vocabulary
-from slt.lm import classes as module
-from slt.lm.classes import RARE_CLASS, WordClasses, cluster_words
+from slt.lm import exchange as module
+from slt.lm.classes import RARE_CLASS, WordClasses
+from slt.lm.exchange import cluster_words
 
 
 def likelihood(sentences, classes):

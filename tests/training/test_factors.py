@@ -97,6 +97,13 @@ def test_conllu(tmp_path):
     assert factors_of(line, "de", "morph", [path])[0].split()[2] == "APPR+ART+Case=Dat"
 
 
+def test_conllu_whose_words_are_counted_from_0(tmp_path):
+    rows = ["0 Er er PRON _ _", "1 geht gehen VERB _ _"]
+    path = tmp_path / "tagged.conllu"
+    path.write_text("".join("\t".join([*row.split(), *"____"]) + "\n" for row in rows))
+    assert factors_of(["er geht"], "de", "pos", [path]) == ["PRON VERB"]
+
+
 def test_a_parallel_file_of_tags_and_mistakes_in_files(tmp_path):
     tags, factored = tmp_path / "a.es.pos", tmp_path / "a.txt"
     tags.write_text("D N\nV\n")

@@ -3,8 +3,10 @@ import pytest
 
 import slt
 from slt.core.arrays import Ragged
+from slt.core.vocabulary import Vocabulary
+from slt.phrases.table import PhraseTable, Rows
 from slt.training import stages
-from slt.training.placement import INSERTED_MARKS, carry_links
+from slt.training.placement import INSERTED_MARKS, carry_links, with_inserted_marks
 from slt.training.recipe import Recipe
 
 
@@ -17,6 +19,17 @@ def test_links_move_past_marks_and_marks_are_linked():
     assert pairs[1] == [(0, 0)]
     assert {(0, 0), (2, 4), (3, 2), (4, 5)} < set(pairs[0])
     assert len(set(pairs[0]) & {(1, 1), (1, 3)}) == 1
+
+
+@pytest.mark.parametrize("n_words", [1, 70])
+def test_only_unlinked_marks_count_as_inserted_even_in_a_whole_sentence(n_words):
+    words = Vocabulary(), Vocabulary()
+    sources = words[0].add_sentences([["a", "."]])
+    targets = words[1].add_sentences([["x"] * n_words + [",", "."]])
+    links, first = Ragged.from_rows([[0, 1 << 8 | n_words + 1]], np.uint16), np.zeros(1, np.int32)
+    rows = Rows(targets, np.float32([[0]]), first, links, first[:0], np.zeros((0, 6), np.float32))
+    table = with_inserted_marks(PhraseTable.build(*words, ["score"], sources, rows))
+    assert table.rows.scores.tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize("placement", ["after", "before", "inside", "monolingual"])
