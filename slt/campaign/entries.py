@@ -101,6 +101,6 @@ def located(name: str, folder: Path) -> Path:
 
 
 def found(name: str, folder: Path) -> Path:
-    if not (path := located(name, folder)).exists():
+    if not os.path.exists(path := located(name, folder)):  # noqa: PTH110 - it never raises
         raise SltError(f"{path} does not exist; paths start at the recipe's folder")
     return path

@@ -134,7 +134,7 @@ def load_recipe(path: FilePath) -> Recipe:
     text = "".join(read_blocks(path))
     try:
         return _recipe(tomllib.loads(text), Path(path))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # Not all of tomllib's errors are its own.
         raise InputError(path, f"this is not valid TOML: {error}") from None
     except SltError as error:
         raise InputError(path, str(error)) from None

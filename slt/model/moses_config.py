@@ -1,5 +1,6 @@
 """Reads a `moses.ini`."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from math import isfinite, nan
@@ -37,7 +38,7 @@ class MosesConfig:
         named = self.path.parent / feature.arguments["path"]
         for place in (named, self.path.parent / named.name):
             for file in (place, place.with_name(place.name + ".gz")):
-                if file.is_file():
+                if os.path.isfile(file):  # noqa: PTH113 (it never raises)
                     return file
         raise InputError(
             self.path, f"the file of {feature.name}, {named}, is not there", feature.line

@@ -15,7 +15,8 @@ Annotated = list[tuple[str, dict[str, str]]]
 """A sentence: each written word with its factors."""
 
 _CONLLU_COLUMNS = 10
-_RANGE = re.compile(r"\d+-(\d+)")
+_RANGE = re.compile(r"\d{1,9}-(\d{1,9})")
+_NUMBER = re.compile(r"\d{1,9}")
 
 
 def read_annotated(path: FilePath, encoding: str = "utf-8") -> Iterator[Annotated]:
@@ -23,6 +24,8 @@ def read_annotated(path: FilePath, encoding: str = "utf-8") -> Iterator[Annotate
     text, _, ending = uncompressed_name(path).rpartition(".")
     if ending in FACTORS:
         return _parallel(path, text, ending, encoding)
+    if "\r" in next(read_lines(path, encoding), "").strip():
+        raise InputError(path, "its lines end in carriage returns alone; save it with line feeds")
     lines = (line for line in read_lines(path, encoding) if line.strip() and line[0] != "#")
     is_conllu = any(line.count("\t") == _CONLLU_COLUMNS - 1 for line in islice(lines, 1))
     return (_conllu if is_conllu or ending == "conllu" else _moses)(path, encoding)
@@ -72,8 +75,8 @@ def _conllu(path: FilePath, encoding: str) -> Iterator[Annotated]:
             if span := _RANGE.fullmatch(place):
                 words.append((word, []))
                 last_part = int(span[1])
-            elif place.isdecimal():
-                if int(place) > last_part:
+            elif _NUMBER.fullmatch(place):
+                if int(place) > last_part or not words:
                     words.append((word, []))
                 pos = universal if own == "_" else own
                 words[-1][1].append((pos, lemma, pos if features == "_" else f"{pos}+{features}"))

@@ -44,7 +44,7 @@ def load_recipe(name_or_file: FilePath) -> Recipe:
             raise SltError(f"there is no setting {unknown[0]!r}; the nearest are {nearest}")
         settings |= {key: tuple(value) for key, value in settings.items() if type(value) is list}
         recipe = replace(RECIPES[base], **settings)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # Not all of tomllib's errors are its own.
         raise InputError(name_or_file, f"expected TOML, such as lm_order = 4: {error}") from None
     except SltError as error:
         raise InputError(name_or_file, str(error)) from None

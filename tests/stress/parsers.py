@@ -145,6 +145,7 @@ PARSERS = {format: _recogniser(format) for format in READERS} | {
     "tsv": _one("c.tsv", 'Talk\nde\ten\n"Ja, ""so"""\tYes\nNein\tNo\n', _pairs),
     "penn-trees": _one("trees", PENN, lambda path: list(read_trees(path))),
     "conllu-trees": _one("trees", CONLLU, lambda path: list(read_trees(path))),
+    "conllu-tags": _one("tagged", CONLLU, _annotated),
     "factored": _one("tagged", "We|PRP|we won|VBD|win\n\nYes|UH|yes\n", _annotated),
     "rules": _one("own.rules", RULES, WrittenRules.read),
     "recipe": _one("recipe.toml", RECIPE, load_recipe),

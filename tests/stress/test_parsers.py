@@ -10,9 +10,10 @@ from contextlib import suppress
 import pytest
 
 from slt.core.errors import SltError
+from slt.training.annotations import read_annotated
 from tests.asr_nbest.toolkits.fixtures import save
 from tests.stress.mutation import mutated
-from tests.stress.parsers import ARPA, PARSERS, check_recognised
+from tests.stress.parsers import ARPA, CAMPAIGN, CONLLU, INI, PARSERS, check_recognised
 
 ROUNDS = int(os.environ.get("SLT_FUZZ_ROUNDS", "60"))
 SEED = os.environ.get("SLT_FUZZ_SEED", "")
@@ -46,6 +47,12 @@ def test_damaged_real_samples(shared, tmp_path):
     ("name", "file", "text", "message"),
     [
         ("arpa", "lm.arpa", ARPA.replace("ja\t-0.2", "ja\t1e39"), "line 10: expected a log"),
+        ("moses", "moses.ini", INI.replace("lm.arpa", "x" * 5000), "is not there"),
+        ("recipe", "recipe.toml", "lm_order = " + "9" * 5000, "expected TOML"),
+        ("recipe", "recipe.toml", "lm_prune = " + "[" * 5000, "expected TOML"),
+        ("campaign", "r.toml", "metrics = " + "[" * 5000, "not valid TOML"),
+        ("campaign", "r.toml", CAMPAIGN.replace("ref.en", "x" * 5000), "xxx"),
+        ("factored", "tagged", "We|PRP\rYes|UH\r", "carriage returns"),
     ],
     ids=lambda value: value[:12],
 )
@@ -53,3 +60,10 @@ def test_what_fuzzing_has_found(tmp_path, name, file, text, message):
     files, reader = PARSERS[name]
     with pytest.raises(SltError, match=message):
         reader(save(tmp_path, files | {file: text}))
+
+
+@pytest.mark.parametrize("number", ["0", "1" * 5000], ids=len)
+def test_an_odd_number_of_a_word_spoils_no_other_sentence(tmp_path, number):
+    text = CONLLU.replace("1-2\t", f"{number}\t")
+    *_, last = read_annotated(save(tmp_path, {"tagged": text}) / "tagged")
+    assert [word for word, _ in last] == ["ja"]

@@ -80,7 +80,7 @@ class WrittenRules:
         path = built_in().get(str(name), Path(name))
         if not path.exists():
             raise InputError(path, f"no such file; the built-in rules are {', '.join(built_in())}")
-        return cls(read_lines(path), path)
+        return cls((part for line in read_lines(path) for part in line.split("\r")), path)
 
     def moves(self, sentences: Sentences) -> Moves:
         order = np.arange(len(sentences.words.values))
