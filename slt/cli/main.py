@@ -110,6 +110,8 @@ def main() -> None:
         if _is_closed_pipe(error):
             sys.exit(1)
         sys.exit(f"slt: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except KeyboardInterrupt:  # Typer handles it only once a command runs.
+        sys.exit(128 + signal.SIGINT)
     except MemoryError:
         sys.exit("slt: out of memory")
     finally:

@@ -44,7 +44,9 @@ class Model:
         if TRANSLATION not in self.components:
             raise ModelError(f"{self.path} has no translation model, only punctuation and case")
         model = self._restore(TRANSLATION, TranslationModel.restore)
-        return replace(model, source_enricher=cache(lambda: self.enricher(model.source.language)))
+        # It may first be needed hours from now, when a new training has replaced it.
+        enricher = cache(lambda: Model(self.path).enricher(model.source.language))
+        return replace(model, source_enricher=enricher)
 
     @property
     def languages(self) -> tuple[str, str] | None:

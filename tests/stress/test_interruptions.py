@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ import pytest
 from slt.core.drafts import draft_beside, drafting_folder
 from slt.core.errors import ModelError
 from slt.model.model import Model, save_model
+from tests.tiny import write_model
 
 ROOT = Path(__file__).parents[2]
 ON_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs fork, signals and resource limits")
@@ -38,12 +40,12 @@ def contents(folder):
 
 @ON_POSIX
 @pytest.mark.parametrize(
-    ("start", "signal"),
+    ("start", "by"),
     [("nothing", "SIGKILL"), ("empty", "SIGKILL"), ("model", "SIGKILL"), ("model", "SIGINT")],
 )
-def test_a_save_that_is_stopped_at_any_step_loses_and_leaves_nothing(tmp_path, start, signal):
+def test_a_save_that_is_stopped_at_any_step_loses_and_leaves_nothing(tmp_path, start, by):
     environment = os.environ | {"SLT_CACHE": str(tmp_path / "cache")}
-    child = python("-m", "tests.stress.killing", tmp_path, start, signal, env=environment)
+    child = python("-m", "tests.stress.killing", tmp_path, start, by, env=environment)
     steps, errors = child.communicate()
     assert child.returncode == 0, errors
     assert int(steps) > 10
@@ -124,3 +126,20 @@ def test_a_model_that_is_replaced_keeps_what_is_open_and_says_so_of_the_rest(tin
     assert table.rows.scores.tolist() == new.translation.system.table.rows.scores.tolist()
     with pytest.raises(ModelError, match="replaced while it was in use"):
         model.enricher("en")
+
+
+@ON_POSIX
+def test_a_translation_finds_a_source_enricher_that_was_replaced_meanwhile(tmp_path):
+    model = Model(write_model(tmp_path / "model", languages=("en", "en")))
+    translation = model.translation
+    save_model(model.path, {}, enrichers=[model.enricher("en")])
+    assert translation.source_enricher().language == "en"
+
+
+def test_ctrl_c_before_a_command_starts_is_quiet(slt, monkeypatch):
+    monkeypatch.setattr("slt.cli.main.app", lambda **_: signal.raise_signal(signal.SIGINT))
+    old = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert slt("--help") == (130, "", "")
+    finally:
+        signal.signal(signal.SIGINT, old)
