@@ -36,6 +36,7 @@ from slt.training.tables import build_table, starting_weights
 Stage = Callable[[str, object, Callable[[], Stored]], Stored]
 """As `Workspace.stage`."""
 
+_CHART_SCALE = 0.5  # of a chart system's starting weights, against a phrase system's
 _OF_STAND_IN = ("punctuation", "grammar", "phrase_length", "reordering", "hierarchical_reordering")
 
 
@@ -57,6 +58,7 @@ class SystemMaker:
         if recipe.grammar != "phrases":
             grammar, key = self._grammar(selected)
             models, more = self._language_models(basis, grammar.table, key)
+            more = {name: _CHART_SCALE * weight for name, weight in more.items()}
             limits = recipe.span_limit, recipe.table_limit
             return ChartSystem.build(
                 grammar, models, {**weights, **more}, *limits, arc_scores=list(moves)
