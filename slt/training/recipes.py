@@ -12,15 +12,34 @@ from slt.training.recipe import Recipe
 
 _MODELLED = Recipe(punctuation="before", lm_interpolate=True, lm_classes=(200,))
 _DEFAULT = replace(
-    _MODELLED, adaptation="interpolate", sequence_models=("words", "classes"), preordering="classes"
+    _MODELLED,
+    adaptation="interpolate",
+    sequence_models=("words", "classes"),
+    preordering="classes",
+    sparse="expected-bleu",
+)
+_BEST = replace(
+    _DEFAULT,
+    lm_in_domain=True,
+    sequence_models=("words", "classes", "in-domain", "in-domain-classes"),
+    word_lexicon=True,
+    mbr=True,
+)
+_HIERARCHICAL = replace(
+    _MODELLED,
+    grammar="hierarchical",
+    preordering="classes",
+    sparse="expected-bleu",
+    sparse_pairs=15_000,
+    sparse_folds=1,  # Each costs the extraction of a whole grammar.
 )
 
 RECIPES = {
     "fast": Recipe(),
     "default": _DEFAULT,
-    "best": _DEFAULT,
+    "best": _BEST,
     "reverse": replace(_DEFAULT, reverse=True),
-    "hierarchical": replace(_MODELLED, grammar="hierarchical"),
+    "hierarchical": _HIERARCHICAL,
     "string-to-tree": replace(_MODELLED, grammar="string-to-tree"),
 }
 
