@@ -24,6 +24,7 @@ from slt.phrases.extraction import ExtractionSettings, extract_table
 from slt.phrases.merging import Aligned, Merger
 from slt.phrases.table import MAX_PHRASE_WORDS, PhraseTable
 from slt.training.corrections import Correction, WrittenPair, cut_pair
+from slt.training.guesses import credible
 from slt.training.winning import Trials, for_text, turned
 
 _LONGEST = ExtractionSettings.max_length
@@ -55,10 +56,13 @@ class Lesson:
         self.given = dict(zip(distinct, self.before.translate(distinct), strict=True))
 
         self._find_function_words(model, set(chain(*sources)), set(chain(*targets)))
-        links, latest = align_guided(list(map(self._clues, sources, targets))).to_lists(), {}
+        clues = list(map(self._clues, sources, targets))
+        links, latest = align_guided(clues).to_lists(), {}
         for number, one in enumerate(corrections):
             own = _between_equals(links[number], list(chain(*one.pieces)), one.target)
             given = [(piece, self.given[piece]) for piece in pieces[number]]
+            before = {word for _, translation in given for word in translation}
+            own = credible(own, clues[number], [word in before for word in targets[number]])
             for pair in cut_pair((sources[number], targets[number], own), given, one.breaks):
                 latest[pair[0]] = pair
         self.pairs: list[Aligned] = [
@@ -104,7 +108,22 @@ class Lesson:
                 rows[0], rows[1], links, *words, settings, Executor(1), Path(scratch)
             )
             nodes = nodes_in(learnt.trie, sources).items()
-            return read_entries(learnt, {p: n for p, n in nodes if not self._common.issuperset(p)})
+            found = read_entries(learnt, {p: n for p, n in nodes if not self._common.issuperset(p)})
+        whole = (
+            (source, {t: one for t, one in own.items() if self._is_whole(source, t, one.links)})
+            for source, own in found.items()
+        )
+        return {source: own for source, own in whole if own}
+
+    def _is_whole(self, source: Phrase, target: Phrase, links: Sequence[int]) -> bool:
+        """Whether all its content words are linked. One that was cut or added is so only there."""
+        linked = [{divmod(link, 256)[side] for link in links} for side in (0, 1)]
+        sides = zip((source, target), linked, (self._common, self.common_targets), strict=True)
+        return all(
+            place in places or word in common
+            for words, places, common in sides
+            for place, word in enumerate(words)
+        )
 
     def _find_function_words(
         self, model: TranslationModel, sources: set[int], targets: set[int]

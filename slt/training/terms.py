@@ -11,6 +11,7 @@ from slt.training.lesson import Lesson
 
 _LIGHT_EDIT_WORDS, _LIGHT_EDIT_SHARE = 2, 0.2
 _LIGHT_EDIT_WEIGHT = 20  # Among few changes, each is meant; a rewriting makes many in passing.
+_RESIZED_WORDS, _RESIZED_SHARE = 1, 0.25
 
 
 class Term(NamedTuple):
@@ -20,22 +21,29 @@ class Term(NamedTuple):
 
 
 def find_terms(lesson: Lesson, learnt: Entries, wrong: Sequence[Pair]) -> list[Term]:
-    """The reviewer put a term into a `wrong` sentence, and its corrections outweigh training."""
+    """The reviewer put a term into a `wrong` sentence, and its corrections outweigh training.
+
+    A sentence that was made much shorter or longer does not alone change a word that is known.
+    """
     words, merger = lesson.table.target_vocabulary.words, lesson.merger
     majorities, longest = _majorities(lesson, learnt), max(map(len, learnt), default=0)
     terms: dict[Pair, Term] = {}
     for sentence, right in wrong:
         old = lesson.given[sentence]
         stems = {words[word][:STEM_LETTERS] for word in old if word >= 0}
-        light = len(set(right) - set(old)) <= max(_LIGHT_EDIT_WORDS, _LIGHT_EDIT_SHARE * len(right))
+        changed = max(len(set(right) - set(old)), len(set(old) - set(right)))
+        light = changed <= max(_LIGHT_EDIT_WORDS, _LIGHT_EDIT_SHARE * len(right))
+        resized = abs(len(right) - len(old)) > max(_RESIZED_WORDS, _RESIZED_SHARE * len(old))
         for source in filter(majorities.__contains__, parts_of(sentence, longest)):
             target, votes, count = majorities[source]
+            known = all((word,) in merger.entries for word in source)
             if contains(old, target) or not contains(right, target):
+                continue
+            if resized and known and votes == 1:
                 continue
             other = not stems.issuperset(words[word][:STEM_LETTERS] for word in target)
             share = _LIGHT_EDIT_WEIGHT if light and other else 1
             if merger.trust(source, count, share) * votes > count / 2:
-                known = all((word,) in merger.entries for word in source)
                 terms[source, target] = Term((source, target), known and other)
     return list(terms.values())
 

@@ -18,6 +18,7 @@ from slt.rescoring.engine import Rescoring
 from slt.review.project import Project
 from slt.training.adapting import adapt, adapt_translation
 from slt.training.corrections import cut_pair
+from slt.training.demo.starter import CORPUS
 from slt.training.recipe import Recipe
 from tests.decoder.chart.oracle import random_system as random_chart_system
 from tests.decoder.oracle import random_system
@@ -183,3 +184,47 @@ def test_mistakes_change_nothing(corrections, weight, message, model):
     with pytest.raises(SltError, match=message):
         adapt(model, corrections, weight=weight)
     assert contents(model) == before
+
+
+GREETING = "Good morning and welcome to this lecture on sleep and memory."
+
+
+@pytest.fixture(scope="module")
+def starter(tmp_path_factory):
+    options = {"recipe": Recipe(), "tune": False, "enrichers": False}
+    return train("en", "de", CORPUS, output=tmp_path_factory.mktemp("starter"), **options).path
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        (GREETING, "Guten Morgen zusammen."),
+        (GREETING, "Hallo."),
+        (GREETING, "Willkommen zur Vorlesung."),
+        (GREETING, "Guten Morgen und willkommen zu dieser Vorlesung über Verschiedenes."),
+        ("Good morning and welcome to Zyx, Qwerty, Blorp.", "Guten Morgen zusammen."),
+        ("Thank you for the lecture.", "Danke allerseits."),
+        ("Sleep and memory.", "Themenwechsel."),
+        ("Sleep is important.", "Schlaf, liebe Studierende, ist bekanntlich ungeheuer wichtig."),
+        ("Sleep is important.", "Liebe Studierende, Ausruhen ist wichtig."),
+    ],
+)
+def test_words_that_are_cut_or_added_are_so_in_that_sentence_alone(starter, correction, tmp_path):
+    done = adapt(starter, [correction], output=tmp_path / "new")
+    assert (done.learnt, done.terms) == (1, [])
+    assert_translates(tmp_path / "new", [correction])
+    others = ["good morning", "welcome to this lecture", "sleep is good for the memory"]
+    others += ["this is important", "the lecture is on memory", "thank you", "zyx is good"]
+    assert translated(tmp_path / "new", others) == translated(starter, others)
+
+
+def test_a_shortened_correction_still_teaches_a_new_word_or_what_another_confirms(starter):
+    model = Model(starter).translation
+    new = "The zorglub is important for sleep and memory.", "Der Apparatus ist wichtig."
+    assert adapt_translation(model, [new])[1].terms == [("zorglub", "apparatus")]
+    agreeing = [
+        ("Sleep is important for the memory.", "Nachtruhe ist wichtig."),
+        ("Sleep is good for the students.", "Nachtruhe ist gut."),
+    ]
+    assert adapt_translation(model, agreeing[:1])[1].terms == []
+    assert adapt_translation(model, agreeing)[1].terms == [("sleep", "nachtruhe")]
