@@ -46,7 +46,7 @@ def test_the_examples_run_and_print_what_they_say(tiny_model, tmp_path, monkeypa
     code = "".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
     exec(code, {})
     printed = capsys.readouterr().out.splitlines()
-    promised = re.findall(r"print\(.*\)  # (.*)", code)
+    promised = re.findall(r"print\(.*\)\s+# (.*)", code)
     assert len(promised) >= 4 and [line for line in promised if line not in printed] == []
     assert "The house is big." in Path("talk.en.srt").read_text()
     assert "cottage" in Path("calls.en.txt").read_text()

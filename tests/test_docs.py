@@ -256,7 +256,8 @@ def test_the_journeys(follow, window):
     assert "fluxkompensator" in Model("en-de-adapted").translation.system.table.target_vocabulary
     assert Model("imported").enricher_languages == ["de"]
     follow("recipes")
-    assert made_by("mine")["recipe"] == json.loads(json.dumps(vars(load_recipe("mine.toml"))))
+    settings = vars(RECIPES["fast"]) | made_by("mine")["recipe"]
+    assert json.dumps(settings) == json.dumps(vars(load_recipe("mine.toml")))
 
     # A test set to a scored submission
     scores = bleu_in(follow("evaluation"))

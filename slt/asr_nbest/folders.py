@@ -1,6 +1,7 @@
 """Folders with a file for each utterance or job."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from slt.core.errors import InputError
@@ -33,5 +34,6 @@ def file_named(folder: Path, name: str) -> Path | None:
 
 
 def utterance_of(path: FilePath) -> str:
-    """The id of an utterance that has a file to itself."""
-    return "0" if path == "-" else _ENDINGS.sub("", Path(path).name)
+    """The id of an utterance that has a file to itself, with accents composed as in text."""
+    name = unicodedata.normalize("NFC", Path(path).name)
+    return "0" if path == "-" else _ENDINGS.sub("", name)

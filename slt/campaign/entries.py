@@ -102,5 +102,5 @@ def located(name: str, folder: Path) -> Path:
 
 def found(name: str, folder: Path) -> Path:
     if not os.path.exists(path := located(name, folder)):  # noqa: PTH110 - it never raises
-        raise SltError(f"{path} does not exist; paths start at the recipe's folder")
+        raise SltError(f"{path} does not exist; paths start at the campaign file's folder")
     return path

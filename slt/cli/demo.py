@@ -110,6 +110,10 @@ def _closing(
             "corpora (which needs the `opus` extra) and train a real one:",
             ["train", "-s", "en", "-t", "de", "--opus", "TED2020", "Tatoeba", "-o", "en-de"],
         ),
+        (
+            "Or, with no training, download a pretrained network (which needs the `neural` extra):",
+            ["add-neural", "-s", "en", "-t", "de", "-o", "en-de"],
+        ),
     ]
 
 

@@ -14,8 +14,8 @@ from slt.core.progress import log
 
 
 def run(
-    recipe: Annotated[
-        Path, Argument(metavar="RECIPE", help="A TOML file of test sets, inputs and systems.")
+    campaign: Annotated[
+        Path, Argument(metavar="CAMPAIGN", help="A TOML file of test sets, inputs and systems.")
     ],
     output: Annotated[
         Path | None,
@@ -23,7 +23,7 @@ def run(
             "--output",
             "-o",
             metavar="FOLDER",
-            help="The folder for the results. By default, NAME.results beside the recipe.",
+            help="The folder for the results. By default, NAME.results beside the campaign.",
         ),
     ] = None,
     threads: options.Threads = None,
@@ -31,13 +31,13 @@ def run(
 ) -> None:
     """Translate and score a whole evaluation. What an earlier run has done is kept.
 
-    Example: slt run calls.toml -o results
+    Example: slt run campaign.toml -o results
     """
     from slt.campaign import runner
     from slt.campaign.table import as_table
 
     with _each_note_once():
-        outcome = runner.run(recipe, output, threads=threads, scheduler=scheduler)
+        outcome = runner.run(campaign, output, threads=threads, scheduler=scheduler)
     print(as_table(outcome.results), end="")
     log.info(f"The outputs and results are in {outcome.folder}.")
     if outcome.failed:

@@ -55,12 +55,14 @@ def length_ratio(totals: Array) -> float:
     return float(totals[formulas.LENGTH] / (totals[formulas.REFERENCE_LENGTH] or 1))
 
 
-def check_counts(inputs: str, n_inputs: int, references: str, n_references: int) -> None:
+def check_counts(
+    inputs: str, n_inputs: int, references: str, n_references: int, hint: str = ""
+) -> None:
     """Refuse a file of references that does not have a line for each segment of its input."""
     if n_inputs != n_references:
         raise SltError(
             f"{inputs} has {n_inputs:,} segments, but {references} has {n_references:,} lines; "
-            "a reference needs one line for each segment, in the same order"
+            f"a reference needs one line for each segment, in the same order{hint}"
         )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from slt.core.errors import SltError, excerpt
 from slt.core.progress import log
 from slt.evaluation.resegment import resegment, resegment_talks
-from slt.evaluation.texts import Texts
+from slt.evaluation.texts import Texts, blank_ending
 from slt.subtitles.pieces import is_unspaced, join_texts
 
 # Brackets that touch a word, as in `f(x)` and `Lehrer(innen)`, are part of it.
@@ -105,9 +105,7 @@ def _check_counts(
     texts: Texts, found: int, reference: Texts, wanted: int, place: str, advice: str
 ) -> None:
     if found != wanted:
-        longer = max(texts, reference, key=len)
-        if not place and not "".join(longer.lines[min(found, wanted) :]).strip():
-            advice = f" ({longer.name} ends in blank lines, which count as segments)"
+        advice = (not place and blank_ending(texts, reference)) or advice
         raise SltError(
             f"{texts.name} has {found:,} segment{'s' * (found != 1)}{place}, but {reference.name} "
             f"has {wanted:,}; they need the same segments in the same order{advice}"

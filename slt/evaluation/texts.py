@@ -49,3 +49,11 @@ class Texts:
             if (column := getattr(self, name)) is not None
         }
         return replace(self, **columns)  # type: ignore[arg-type]
+
+
+def blank_ending(*texts: Texts) -> str:
+    """A hint to add to a message, if the longest has only blank lines more than the shortest."""
+    longest = max(texts, key=len)
+    if "".join(longest.lines[min(map(len, texts)) :]).strip():
+        return ""
+    return f" ({longest.name} ends in blank lines, which count as segments)"

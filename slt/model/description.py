@@ -38,7 +38,7 @@ def _translation(model: TranslationModel) -> dict[str, Any]:
     facts = {"source": asdict(model.source), "target": asdict(model.target)} | _system(model.system)
     if model.order:
         rules = model.order.rules and model.order.rules.kind
-        facts["word_order"] = {"preordering": rules, "reverse": model.order.reverse}
+        facts["word_order"] = {"rules_over": rules, "reverse": model.order.reverse}
     if model.compounds:
         facts["split_compounds"] = len(model.compounds.parts)
     if model.punctuating:

@@ -36,20 +36,17 @@ def filter_model(
     """Save a copy of a model folder that serves only these recordings."""
     _check_output(model, Path(output))
     smaller = filtered(model.translation, recordings)
-    components = {
-        name: smaller.store() if name == TRANSLATION else folder.read_component(model.path, entry)
-        for name, entry in model.components.items()
-    }
     origin = {"command": _COMMAND, "whole": model.components[TRANSLATION].get("origin")}
-    folder.write_components(output, components, origin)
+    changed = {TRANSLATION: (smaller.store(), origin)}
+    folder.write_copy(output, model.path, model.components, changed)
     return smaller
 
 
 def _check_output(model: Model, output: Path) -> None:
     folder.check_destination(output)
     if (output / folder.MANIFEST).exists():
-        origins = [entry.get("origin") or {} for entry in Model(output).components.values()]
-        if output.samefile(model.path) or any(one.get("command") != _COMMAND for one in origins):
+        origin = Model(output).components.get(TRANSLATION, {}).get("origin", {})
+        if output.samefile(model.path) or origin.get("command") != _COMMAND:
             raise ModelError(f"{output} is a model that filtering would spoil; name a new folder")
 
 

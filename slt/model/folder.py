@@ -11,7 +11,6 @@ import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -21,23 +20,18 @@ import numpy as np
 from slt.core.drafts import drafting_folder
 from slt.core.errors import ModelError
 from slt.core.files import FilePath, move_into_place, replacing
-from slt.core.stored import Stored
+from slt.core.stored import Stored, WithFiles
 from slt.model import checksums, sealing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 
 Manifest = dict[str, Any]
+Origin = Mapping[str, Any]
+Made = tuple[Stored, Origin]
 
 _FORMAT, _LOCK, _LOOSE = "slt-model", ".lock", ".loose"
 _SAFE_NAME = re.compile(r"\w[\w.-]*")
-
-
-@dataclass(frozen=True)
-class WithFiles(Stored):
-    """A component that also has files in another library's form, by name. None ends in `.npy`."""
-
-    files: dict[str, Path] = field(default_factory=dict)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -72,7 +66,9 @@ def _what_it_is(path: Path) -> str:
         return f"has no {MANIFEST}"
     if path.suffix == ".ini":
         return "is a Moses configuration; make a model of it with `slt import-moses`"
-    return "is a file" if path.exists() else "does not exist"
+    if path.exists():
+        return "is a file"
+    return "does not exist; make one with slt train or slt add-neural"
 
 
 def read_component(folder: Path, entry: Mapping[str, Any]) -> Stored:
@@ -120,20 +116,34 @@ def _new_manifest() -> Manifest:
     return {"format": _FORMAT, "format_version": FORMAT_VERSION, "components": {}}
 
 
-def write_components(
-    path: FilePath, components: Mapping[str, Stored], origin: Mapping[str, Any]
-) -> None:
+def write_components(path: FilePath, components: Mapping[str, Stored], origin: Origin) -> None:
     """Make a model, or add to one, replacing components of the same names.
 
     `origin` says how they were made, for people to read.
     """
+    write_made(path, {name: (stored, origin) for name, stored in components.items()})
+
+
+def write_copy(
+    path: FilePath, original: Path, entries: Mapping[str, Any], changed: Mapping[str, Made]
+) -> None:
+    """`write_components` for some of another model's `entries`, which keep their origins."""
+    components = {
+        name: changed.get(name) or (read_component(original, entry), entry.get("origin", {}))
+        for name, entry in entries.items()
+    }
+    write_made(path, components)
+
+
+def write_made(path: FilePath, components: Mapping[str, Made]) -> None:
+    """`write_components`, with an origin for each."""
     folder = Path(path).resolve()
     check_destination(path)
     folder.parent.mkdir(parents=True, exist_ok=True)
     replaces_a_model = (folder / MANIFEST).exists()
     with drafting_folder(folder, inside=folder.exists()) as draft:
         entries = {}
-        for name, stored in components.items():
+        for name, (stored, origin) in components.items():
             subfolder = f"{name}.{uuid.uuid4().hex[:8]}"
             written = _write_part(draft / subfolder, stored, durable=replaces_a_model)
             about = {"folder": subfolder, "origin": dict(origin), "sha256": sealing.seal(written)}

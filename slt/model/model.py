@@ -25,6 +25,8 @@ Component = TypeVar("Component")
 TRANSLATION = "translation"
 NETWORK, CAUSAL_MODEL = "network", "causal-model"
 _ENRICHER = "enricher-"
+_SHARED_ORIGIN = ("command", "corpora", "monolingual")
+"""What a translation model's origin also says of the enrichers that were made with it."""
 
 
 class Model:
@@ -114,9 +116,12 @@ def save_model(
     enrichers: Iterable["Enricher"] = (),
 ) -> None:
     """Write components to a new model folder, or into an existing one, whose others stay."""
-    components = {TRANSLATION: translation.store()} if translation else {}
-    components |= {_ENRICHER + checked_language(one.language): one.store() for one in enrichers}
-    folder.write_components(path, components, origin)
+    components = {TRANSLATION: (translation.store(), origin)} if translation else {}
+    if translation:
+        origin = {key: value for key, value in origin.items() if key in _SHARED_ORIGIN}
+    for one in enrichers:
+        components[_ENRICHER + checked_language(one.language)] = one.store(), origin
+    folder.write_made(path, components)
 
 
 def save_weights(model: Model, weights: Weights, tuning: Mapping[str, Any]) -> None:

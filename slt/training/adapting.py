@@ -54,18 +54,12 @@ def adapt(
         return outcome
     if Model(model).components.get(TRANSLATION) != opened.components[TRANSLATION]:
         raise ModelError(f"{model} was changed meanwhile; run the same command again")
-    entries = {} if in_place else opened.components
-    components = {name: folder.read_component(opened.path, one) for name, one in entries.items()}
+    entries = {TRANSLATION: opened.components[TRANSLATION]} if in_place else opened.components
     origin = dict(opened.components[TRANSLATION].get("origin") or {})
     origin["corrections"] = origin.get("corrections", 0) + outcome.learnt
     with task("Saving the model"):
-        folder.write_components(
-            destination, components | {TRANSLATION: translation.store()}, origin
-        )
-    if others := entries.keys() - {TRANSLATION}:
-        with folder.changing_manifest(destination) as manifest:
-            for name in others:
-                manifest["components"][name]["origin"] = entries[name].get("origin")
+        changed = {TRANSLATION: (translation.store(), origin)}
+        folder.write_copy(destination, opened.path, entries, changed)
     return outcome
 
 

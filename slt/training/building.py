@@ -1,7 +1,7 @@
 """The stages of training, in order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from slt.training.job import Job
 from slt.training.optimising import Optimiser
 from slt.training.placement import is_punctuated
 from slt.training.preparation import Prepared
+from slt.training.recipe import Recipe
 from slt.training.sources import digests
 from slt.training.systems import SystemMaker
 from slt.training.workspace import Workspace
@@ -140,10 +141,12 @@ def _tuning_key(job: Job, basis: Basis, developments: Sequence[Development]) -> 
 
 
 def _origin(job: Job) -> dict[str, Any]:
+    """The recipe is given as its changes to `fast`."""
+    fast = vars(Recipe())
     return {
         "command": "train",
         "corpora": [corpus.name for corpus in job.corpora],
         "monolingual": [text.path.name for text in (*job.mono, *job.source_mono)],
-        "recipe": asdict(job.recipe),
+        "recipe": {name: value for name, value in vars(job.recipe).items() if value != fast[name]},
         "seed": job.seed,
     }

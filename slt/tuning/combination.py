@@ -14,7 +14,7 @@ from slt.core.text import bare, lower
 from slt.evaluation.formulas import Formula
 from slt.evaluation.metrics import METRICS, References, check_counts
 from slt.evaluation.reading import read_texts
-from slt.evaluation.texts import Texts
+from slt.evaluation.texts import Texts, blank_ending
 from slt.model.combining import full_model_of, read_full_model, read_weights
 from slt.model.model import Model
 from slt.model.text_form import checked_language
@@ -55,7 +55,8 @@ def combine_translations(
     systems, dev_systems = _read(outputs, "output", encoding), _read(dev, "dev output", encoding)
     truths = _read(references, "reference", encoding)
     if truths:
-        check_counts(dev_systems[0].name, len(dev_systems[0]), truths[0].name, len(truths[0]))
+        first, truth = dev_systems[0], truths[0]
+        check_counts(first.name, len(first), truth.name, len(truth), blank_ending(first, truth))
     full, language = None, language and checked_language(language)
     if model:
         translation = Model(model).translation
@@ -102,6 +103,7 @@ def _read(given: Sequence[Lines], role: str, encoding: str) -> list[Texts]:
             raise SltError(
                 f"{texts[0].name} has {len(texts[0]):,} segments, but {other.name} has "
                 f"{len(other):,}; each {role} needs a line for every segment, in the same order"
+                + blank_ending(texts[0], other)
             )
     return texts
 

@@ -22,6 +22,7 @@ from slt.core.word_splitting import split_words
 from slt.decoder.base import System
 from slt.decoder.features.phrase import UNKNOWN_WORD_SCORE
 from slt.evaluation.metrics import METRICS, Metric, References, check_counts, length_ratio
+from slt.evaluation.texts import Texts, blank_ending
 from slt.model.fitting import Fitter
 from slt.model.mark_tokens import marked_tokens
 from slt.model.translation import TranslationModel
@@ -62,8 +63,10 @@ class DevSet:
         """The set in a file of any input format, and its references' files."""
         lattices = list(read_segments(path, options))
         texts = [list(read_lines(file, options.encoding)) for file in references]
+        heard = Texts([" ".join(one.words) for one in lattices], str(path))
         for file, lines in zip(references, texts, strict=True):
-            check_counts(str(path), len(lattices), str(file), len(lines))
+            hint = blank_ending(Texts(lines, str(file)), heard)
+            check_counts(str(path), len(lattices), str(file), len(lines), hint)
         return cls(str(path), lattices, texts)
 
 

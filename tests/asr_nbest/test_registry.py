@@ -213,3 +213,9 @@ def test_the_moses_samples(shared):
         for segment in recording:
             check_valid(segment)
             assert not any("|" in word for word in segment.words)
+
+
+def test_an_id_from_a_files_name_has_composed_accents(tmp_path):
+    path = tmp_path / "cafe\u0301.slf"
+    path.write_text("VERSION=1.0\nN=2 L=1\nI=0\nI=1\nJ=0 S=0 E=1 W=hola a=-1\n")
+    assert [segment.id for segment in read_segments(path)] == ["caf\u00e9"]

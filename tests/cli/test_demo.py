@@ -24,7 +24,7 @@ def shown(tmp_path_factory):
 
 def commands(output):
     lines = output.splitlines()
-    return [line for line in lines if " -m " in line or " --opus " in line]
+    return [line for line in lines if " -m " in line or " -o " in line]
 
 
 def test_differences_are_marked_without_colour(shown):
@@ -42,9 +42,10 @@ def test_all_but_the_commands_fits_the_terminal(shown, width):
 
 
 def test_the_commands_can_be_pasted(shown):
-    translate, train = (shlex.split(line)[1:] for line in commands(shown(40)))
+    translate, *making = (shlex.split(line)[1:] for line in commands(shown(40)))
     result = CliRunner().invoke(app, translate)
     assert result.stdout.startswith("Guten Morgen")
     assert len(result.stdout.splitlines()) == 25
     # An unknown option is refused even beside --help.
-    assert CliRunner().invoke(app, [*train, "--help"]).exit_code == 0
+    assert [command[0] for command in making] == ["train", "add-neural"]
+    assert all(CliRunner().invoke(app, [*one, "--help"]).exit_code == 0 for one in making)

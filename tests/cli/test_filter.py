@@ -16,6 +16,8 @@ def test_a_filtered_model_translates_its_inputs_alike(slt, tiny_model, tmp_path)
         assert slt("filter", tiny_model, text, lattice, "-o", small)[0] == 0
     assert sizes(small)[0] == 7  # la, casa twice, caza, es, roja, and casa roja across segments
     assert sizes(small)[1] < sizes(tiny_model)[1]
+    origins = (Model(one).components["enricher-en"]["origin"] for one in (tiny_model, small))
+    assert next(origins) == next(origins)
     for speech in (text, lattice):
         options = speech, "--output-format", "jsonl", "--k-best", 20, "-m"
         whole, cut = (slt("translate", *options, model)[1] for model in (tiny_model, small))

@@ -122,3 +122,17 @@ def test_no_setting_can_be_altered_but_the_limits(model):
                     assert "damaged" in str(error)
                 settings[name] = value
     assert altered == {"distortion_limit", "table_limit"}
+
+
+def test_a_missing_model_says_how_to_make_one(tmp_path):
+    with pytest.raises(ModelError, match="make one with slt train or slt add-neural"):
+        folder.read_manifest(tmp_path / "nowhere")
+
+
+def test_a_copy_keeps_the_origins_of_what_is_unchanged(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    folder.write_components(old, {"a": component(1), "b": component(2)}, {"command": "first"})
+    changed = {"b": (component(3), {"command": "second"})}
+    folder.write_copy(new, old, folder.read_manifest(old)["components"], changed)
+    entries = folder.read_manifest(new)["components"].values()
+    assert [entry["origin"]["command"] for entry in entries] == ["first", "second"]

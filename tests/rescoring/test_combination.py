@@ -163,3 +163,12 @@ def test_mistakes(slt, files, arguments, message):
     (files / "short").write_text("one line\n")
     code, out, err = slt("combine", *arguments.split())
     assert (code, out) == (1, "") and message in err
+
+
+@pytest.mark.parametrize("arguments", ["a b", "b a", "a a --dev a a --ref b"])
+def test_blank_lines_at_the_end_are_pointed_out(slt, arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a").write_text("one\ntwo\n")
+    (tmp_path / "b").write_text("one\ntwo\n\n")
+    status, _, message = slt("combine", *arguments.split())
+    assert (status, "b ends in blank lines" in message) == (1, True)

@@ -308,15 +308,19 @@ def test_info_shows_what_was_trained(kind, model, output):
     facts = json.loads("".join(output("info", model, "--json")))["translation"]
     assert ("rules" in facts) == (recipe.grammar != "phrases")
     assert len(facts.get("sequence_models", ())) == len(recipe.sequence_models)
-    order = facts.get("word_order", {"preordering": None, "reverse": False})
-    assert (bool(order["preordering"]), order["reverse"]) == (
+    order = facts.get("word_order", {"rules_over": None, "reverse": False})
+    assert (bool(order["rules_over"]), order["reverse"]) == (
         recipe.preordering != "none",
         recipe.reverse,
     )
     assert ("second_pass" in facts) == recipe.has_second_pass
     assert facts.get("split_compounds", 0) == recipe.split_compounds
     assert ("rules" in facts.get("punctuating_system", ())) == (kind == "hierarchical")
-    assert "  weights:" in output("info", model)
+    shown = output("info", model)
+    assert "  weights:" in shown
+    assert [line.strip() for line in shown].count("recipe:") == 1
+    changes = facts["made_by"]["recipe"]
+    assert changes.keys() == {n for n, value in vars(recipe).items() if value != vars(Recipe())[n]}
 
 
 def test_tuning_changes_the_choice(model, output, tmp_path):
