@@ -147,14 +147,15 @@ class SystemMaker:
         jobs = []
         for kind in recipe.sequence_models:
             over = kind.removeprefix("in-domain").lstrip("-") or "words"
-            material = basis.material
+            material, prune = basis.material, recipe.lm_prune
             if kind.startswith("in-domain"):
-                material = material.take(np.flatnonzero(material.corpus_of < recipe.in_domain))
+                own = np.flatnonzero(material.corpus_of < recipe.in_domain)
+                material, prune = material.take(own), ()
             name = "sequence" if kind == "words" else f"sequence_{kind.replace('-', '_')}"
             corpus = material.source, material.target, material.links
             words = material.source_vocabulary, material.target_vocabulary
             classes = None if over == "words" else basis.both_classes(over)
-            settings = recipe.sequence_order, classes
+            settings = recipe.sequence_order, classes, prune
             jobs.append(partial(SequenceModel.learn, name, *corpus, *words, *settings))
         if not jobs:
             return []
@@ -163,6 +164,7 @@ class SystemMaker:
             return Stored(parts={one.name: one.store() for one in self.executor.map(call, jobs)})
 
         files = digests([*job.source_factors, *job.target_factors])
-        key = basis.key, recipe.sequence_models, recipe.sequence_order, recipe.classes, files
+        shape = recipe.sequence_order, recipe.lm_prune, recipe.classes
+        key = basis.key, recipe.sequence_models, shape, files
         stored = self.stage("Estimating sequence models", key, make)
         return [SequenceModel.restore(*item) for item in stored.parts.items()]
