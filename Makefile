@@ -1,8 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# A worker for each core, so BLAS gets no threads of its own. tests/conftest.py forms the groups.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest \
+	-n auto --dist loadgroup --no-loadscope-reorder
+KERNEL_TESTS := $(addprefix tests/,alignment decoder enrich lattices lm phrases rescoring tuning)
 
-.PHONY: demo install lint test
+.PHONY: demo install lint test test-bounds
 
 install: $(VENV)/installed
 
@@ -25,4 +29,8 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest
+	$(PYTEST)
+
+# Real corpora are left out: they would be slow, and the oracles' inputs have the edge cases.
+test-bounds: install
+	SLT_BOUNDSCHECK=1 SLT_SHARED=nowhere $(PYTEST) $(KERNEL_TESTS)

@@ -7,6 +7,26 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+TESTS = Path(__file__).parent
+ALONE = {"training/test_recipes.py"}
+SLOWEST = ["training", "decoder", "training/test_recipes.py", "neural", "test_docs.py"]
+
+
+def group_of(item):
+    """Its folder, whose tests share kernels and fixtures, or else its file."""
+    path = item.path.relative_to(TESTS)
+    return path.as_posix() if path.as_posix() in ALONE else path.parts[0]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """In parallel, a group stays on one worker, and the slowest start first."""
+    if hasattr(config, "workerinput"):
+        places = {group: place for place, group in enumerate(SLOWEST)}
+        items.sort(key=lambda item: places.get(group_of(item), len(places)))
+        for item in items:
+            item.add_marker(pytest.mark.xdist_group(group_of(item)))
+
 
 @pytest.fixture(scope="session")
 def shared():
