@@ -70,13 +70,19 @@ def _show(facts: dict[str, Any], indent: str = "") -> None:
         if isinstance(value, dict):
             print(f"{indent}{name}:")
             _show(value, indent + "  ")
-        elif name == "notes" and value:
-            print(f"{indent}{name}:", *value, sep=f"\n{indent}  ")
+        elif isinstance(value, list) and value and (name == "notes" or _is_nested(value)):
+            print(f"{indent}{name}:", *map(_spelt, value), sep=f"\n{indent}  ")
         else:
             print(f"{indent}{name}: {_spelt(value)}")
 
 
+def _is_nested(values: list[Any]) -> bool:
+    return isinstance(values[0], list | dict)
+
+
 def _spelt(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name}: {_spelt(one)}" for name, one in value.items())
     if isinstance(value, list):
         return ", ".join(map(_spelt, value)) or "none"
     if isinstance(value, bool):

@@ -2,6 +2,7 @@ import json
 
 from slt.core.lattice import Lattice, Recording
 from slt.lattices.description import describe_recording
+from slt.model.model import Model, save_model
 
 
 def test_an_input_and_its_unknown_words(slt, tiny_model, tmp_path):
@@ -27,3 +28,10 @@ def test_many_unknown_words_are_reported_once(slt, tiny_model, tmp_path):
     assert "does not know" not in slt("translate", known, "-m", tiny_model)[2]
     messages = slt("translate", foreign, foreign, "-m", tiny_model)[2]
     assert messages.count("does not know 75% of the words") == 1
+
+
+def test_a_list_of_records_has_a_line_for_each(slt, tiny_model, tmp_path):
+    sets = [{"name": "a", "after": 1.5}, {"name": "b", "after": 2}]
+    save_model(tmp_path / "model", {"sets": sets}, Model(tiny_model).translation)
+    shown = slt("info", tmp_path / "model")[1]
+    assert "sets:\n      name: a, after: 1.5\n      name: b, after: 2\n" in shown
