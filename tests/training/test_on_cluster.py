@@ -27,4 +27,4 @@ def test_a_cluster_trains_and_tunes_the_same_model(
         models.append((notes, entry | {"folder": "named at random"}))
         shutil.rmtree(model)
     assert models[0] == models[1]
-    assert sent == {"_count", "score", "_decode_batch"}
+    assert sent == {"_count", "score", "_decode_batch", "_pool"}
