@@ -108,7 +108,7 @@ def test_links_resolve(page):
 
 @each_page
 def test_named_files_functions_and_extras_exist(page):
-    for path in re.findall(r"(?<![\w/.])(?:slt|benchmarks|tests)/[\w/.]*[\w/]", PAGES[page]):
+    for path in re.findall(r"(?<![\w/.])(?:slt|benchmarks|tests)/[\w/.-]*[\w/]", PAGES[page]):
         assert (ROOT / path).exists(), path
     for name in re.findall(r"`(slt(?:\.\w+)+)`", PAGES[page]):
         assert resolve_name(name)

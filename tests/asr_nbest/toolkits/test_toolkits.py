@@ -201,7 +201,7 @@ def test_fillers(tmp_path, language, expected):
         (FILES["ctm"].replace("<ALT_END>", "<ALT>"), "no <ALT_END>"),
         (FILES["nemo-tsv"], "--asr-beam-size"),
         ('{"audio_filepath": "a.wav", "text": "the reference"}', "no pred_text"),
-        (gzip.compress(b"u \xd6\xfd\xb2\x7e\x06\0\0\0vector"), "lattice-copy"),
+        (gzip.compress(b"u \xd6\xfd\xb2\x7e\x06\0\0\0vector", mtime=0), "lattice-copy"),
         ('{"name": "x"}', "JSON of no kind"),
         ('[\n {"name": "x"}\n]', "JSON of no kind"),
         ('["a", "b"]', "JSON of no kind"),
