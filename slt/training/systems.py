@@ -155,8 +155,8 @@ class SystemMaker:
             corpus = material.source, material.target, material.links
             words = material.source_vocabulary, material.target_vocabulary
             classes = None if over == "words" else basis.both_classes(over)
-            settings = recipe.sequence_order, classes, prune
-            jobs.append(partial(SequenceModel.learn, name, *corpus, *words, *settings))
+            learn = partial(SequenceModel.learn, name, *corpus, *words)
+            jobs.append(partial(learn, recipe.sequence_order, classes, prune))
         if not jobs:
             return []
 
