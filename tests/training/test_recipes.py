@@ -15,8 +15,9 @@ import pytest
 from slt import Translator, train
 from slt.core.text import bare
 from slt.lm.arpa import write_arpa
-from slt.model.model import Model, save_model
+from slt.model.model import Model
 from slt.review.project import Project
+from slt.training import stages
 from slt.training.adapting import adapt
 from slt.training.corrections import tokenise
 from slt.training.lesson import Lesson
@@ -113,6 +114,7 @@ FILES = {
     "rules": {"source_trees": "trees.en"},
     "string-to-tree": {"target_trees": "trees.de"},
 }
+CORPORA = "talks", "more", "general"
 PHRASE_KINDS = [kind for kind, recipe in KINDS.items() if recipe.grammar == "phrases"]
 
 OPENINGS = "(ITJ Yes) (, ,)", "(ITJ Ja) (, ,)"
@@ -130,6 +132,14 @@ def leaves(tree):
 
 def text_of(tree):
     return " ".join(word for _, word in leaves(tree)).replace(" ,", ",").replace(" .", ".")
+
+
+def links_of(pair):
+    """The true alignment. The aligner leaves `never` unlinked, and so a rule could drop it."""
+    order = list(range(len(text_of(pair[0]).split())))
+    if "ADV" in pair[0]:
+        order[-3:] = order[-2], order[-1], order[-3]
+    return " ".join(f"{source}-{target}" for source, target in enumerate(order))
 
 
 def heard(text):
@@ -169,6 +179,8 @@ def data(trees, tmp_path_factory):
         write_lines(folder / f"trees.{language}", (pair[side] for pair in trees[:300]))
         tagged = (" ".join(f"{w}|{tag}" for tag, w in leaves(pair[side])) for pair in trees[:300])
         write_lines(folder / f"tags.{language}", tagged)
+    for name, own in parts.items():
+        write_lines(folder / f"{name}.links", [*map(links_of, own), *["0-0"] * (name == "talks")])
     write_lines(folder / "dev.penn", (pair[0] for pair in trees[300:320]))
     write_lines(folder / "unseen.penn", (pair[0] for pair in trees[320:]))
     write_lines(folder / "toy.rules", ["move ADV before NP in VP"])
@@ -181,23 +193,24 @@ def trained(data):
 
     @cache
     def trained(kind):
-        recipe, first = KINDS[kind], kind == "default"
+        recipe = KINDS[kind]
         if recipe.preordering == "rules":
             recipe = replace(recipe, preordering_rules=str(data / recipe.preordering_rules))
-        model = train(
-            "en",
-            "de",
-            [data / name for name in ("talks", "more", "general")],
-            output=data / kind,
-            dev=data / ("dev.penn" if recipe.needs_source_trees else "dev"),
-            recipe=recipe,
-            enrichers=first,
-            threads=1,
-            **{option: data / name for option, name in FILES.get(kind, {}).items()},
-        )
-        if not first:
-            save_model(model.path, {}, None, map(Model(trained("default")).enricher, ("en", "de")))
-        return model.path
+        with pytest.MonkeyPatch.context() as patch:
+            if kind != "default":
+                shared = Model(trained("default"))
+                patch.setattr(stages, "enricher_stage", lambda code, *_: shared.enricher(code))
+            return train(
+                "en",
+                "de",
+                [data / name for name in CORPORA],
+                alignments=[data / f"{name}.links" for name in CORPORA if kind == "string-to-tree"],
+                output=data / kind,
+                dev=data / ("dev.penn" if recipe.needs_source_trees else "dev"),
+                recipe=recipe,
+                threads=1,
+                **{option: data / name for option, name in FILES.get(kind, {}).items()},
+            ).path
 
     return trained
 
