@@ -1,6 +1,7 @@
 """Times the phrase search and `slt translate` beside Moses2, on the reference lecture model.
 
 python benchmarks/search.py MOSES_BIN [--only text held-out k-best threads commands]
+python benchmarks/search.py MOSES_BIN --only --trained MODEL...
 """
 
 import argparse
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,7 @@ from slt.core.lattice import Lattice
 from slt.core.text import bare
 from slt.decoder.beam import DEFAULT_SIZE
 from slt.decoder.engine import PhraseDecoder
+from slt.model.fitting import Fitter
 from slt.model.model import Model, save_model
 from slt.model.moses_import import import_moses
 
@@ -90,6 +93,20 @@ class Bench:
                 ours = self.ours(lines, size, repeats=REPEATS)[0]
                 mean = self.mean(lines, size)
                 print(f"  slt, beam {size}: {mean:.4f} in {ours:.3f} s, {seconds / ours:.1f} times")
+
+    def trained(self, folders):
+        """Models of other recipes, with all their features and passes, at the default beam."""
+        theirs = min(self.moses(self.lines, 400)[0] for _ in range(REPEATS - 1)) - self.start_up
+        print(f"Moses2, plain model, pop limit 400: {theirs:.2f} s")
+        for folder in folders:
+            model, times = Model(folder).translation, []
+            fitted = Fitter(model).fit_all([Lattice.from_words(x.split()) for x in self.lines])
+            for _ in range(REPEATS):
+                start, engine = time.process_time(), model.whole_engine()
+                for batch in batched(chain.from_iterable(fitted), 128):
+                    engine.decode(batch)
+                times.append(time.process_time() - start)
+            print(f"  {folder.name}: {min(times):.2f} s, {theirs / min(times):.1f} times")
 
     def held_out(self):
         files = [SHARED / f"data/lectures-en-de/tst{year}.en" for year in (2010, 2011, 2012)]
@@ -176,13 +193,16 @@ def main():
     parts = ["text", "held-out", "k-best", "threads", "commands"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder that holds moses2 and its tools")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--only", nargs="*", choices=parts, default=parts)
+    parser.add_argument("--trained", nargs="+", type=Path, metavar="MODEL", help="on the lectures")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.programs, Path(scratch))
         for part in arguments.only:
             print(f"== {part}", flush=True)
             getattr(bench, part.replace("-", "_"))()
+        if arguments.trained:
+            bench.trained(arguments.trained)
 
 
 if __name__ == "__main__":
