@@ -115,6 +115,7 @@ FILES = {
     "string-to-tree": {"target_trees": "trees.de"},
 }
 CORPORA = "talks", "more", "general"
+SELF_ALIGNED = "default", "reverse"
 PHRASE_KINDS = [kind for kind, recipe in KINDS.items() if recipe.grammar == "phrases"]
 
 OPENINGS = "(ITJ Yes) (, ,)", "(ITJ Ja) (, ,)"
@@ -123,6 +124,7 @@ CLAUSES = (
     "(S {opening} (NE {0}) (VP (V {1}) {time} (NP (ART {2}) (NN {3}))) (. .))",
 )
 COMPOUND = "Anna sees the gardenchair.", "Anna sieht den Garten Stuhl."
+REPEATS = {"talks": 3}  # of `COMPOUND`, so that pruning leaves its n-grams
 
 
 def leaves(tree):
@@ -135,7 +137,7 @@ def text_of(tree):
 
 
 def links_of(pair):
-    """The true alignment. The aligner leaves `never` unlinked, and so a rule could drop it."""
+    """The true alignment. The aligner leaves `never` unlinked, which tuning may not make up for."""
     order = list(range(len(text_of(pair[0]).split())))
     if "ADV" in pair[0]:
         order[-3:] = order[-2], order[-1], order[-3]
@@ -174,13 +176,16 @@ def data(trees, tmp_path_factory):
     parts = {"talks": trees[:120], "more": trees[120:200], "general": trees[200:300]}
     for side, language in enumerate(("en", "de")):
         for name, own in (parts | {"dev": trees[300:320]}).items():
-            lines = [text_of(pair[side]) for pair in own] + [COMPOUND[side]] * (name == "talks")
+            lines = [text_of(pair[side]) for pair in own] + [COMPOUND[side]] * REPEATS.get(name, 0)
             write_lines(folder / f"{name}.{language}", lines)
         write_lines(folder / f"trees.{language}", (pair[side] for pair in trees[:300]))
         tagged = (" ".join(f"{w}|{tag}" for tag, w in leaves(pair[side])) for pair in trees[:300])
         write_lines(folder / f"tags.{language}", tagged)
     for name, own in parts.items():
-        write_lines(folder / f"{name}.links", [*map(links_of, own), *["0-0"] * (name == "talks")])
+        write_lines(
+            folder / f"{name}.links",
+            [*map(links_of, own), *["0-0 1-1 2-2 3-3 3-4"] * REPEATS.get(name, 0)],
+        )
     write_lines(folder / "dev.penn", (pair[0] for pair in trees[300:320]))
     write_lines(folder / "unseen.penn", (pair[0] for pair in trees[320:]))
     write_lines(folder / "toy.rules", ["move ADV before NP in VP"])
@@ -204,7 +209,7 @@ def trained(data):
                 "en",
                 "de",
                 [data / name for name in CORPORA],
-                alignments=[data / f"{name}.links" for name in CORPORA if kind == "string-to-tree"],
+                alignments=[data / f"{name}.links" for name in CORPORA if kind not in SELF_ALIGNED],
                 output=data / kind,
                 dev=data / ("dev.penn" if recipe.needs_source_trees else "dev"),
                 recipe=recipe,
