@@ -71,6 +71,7 @@ ROWS = {
     "punctuation before, walls_at_marks": {"punctuation": "before", "walls_at_marks": True},
     "default": vars(RECIPES["default"]),
     "default, --mono": vars(RECIPES["default"]) | {MONO: True},
+    "best": vars(RECIPES["best"]),
     "best, --mono": vars(RECIPES["best"]) | {MONO: True},
 }
 

@@ -18,13 +18,7 @@ _DEFAULT = replace(
     preordering="classes",
     sparse="expected-bleu",
 )
-_BEST = replace(
-    _DEFAULT,
-    lm_in_domain=True,
-    sequence_models=("words", "classes", "in-domain", "in-domain-classes"),
-    word_lexicon=True,
-    mbr=True,
-)
+_BEST = replace(_DEFAULT, word_lexicon=True, mbr=True, rescoring_depth=50)
 _HIERARCHICAL = replace(
     _MODELLED,
     grammar="hierarchical",
